@@ -64,7 +64,7 @@ def lint(session: nox.Session) -> None:
 def bugs(session: nox.Session) -> None:
     """Plant bugs in a copy of the reference code, and require that each is caught."""
     install(session, "dev")
-    session.run("python", "tools/planted_bugs.py", *session.posargs)
+    session.run("python", "evaluation/planted_bugs.py", *session.posargs)
 
 
 @nox.session
@@ -72,15 +72,17 @@ def leaks(session: nox.Session) -> None:
     """Score the leak detector and its peers on the corpus."""
     install(session, "studies")
     session.install("splitguard==0.1.0", "ml-leakproof[runtime]==0.2.0rc2")
-    session.run("python", "tools/score_leaks.py", *session.posargs)
+    session.run("python", "evaluation/score_leaks.py", *session.posargs)
 
 
 @nox.session
 def simulate(session: nox.Session) -> None:
     """Measure the coverage of intervals, and the gate's false alarms and power."""
     install(session, "studies")
-    session.run("python", "tools/simulate_claims.py", *session.posargs)
-    session.run("python", "tools/simulate_gates.py", "--plot", "docs/power.png", *session.posargs)
+    session.run("python", "evaluation/simulate_claims.py", *session.posargs)
+    session.run(
+        "python", "evaluation/simulate_gates.py", "--plot", "docs/power.png", *session.posargs
+    )
 
 
 @nox.session
@@ -88,4 +90,4 @@ def speed(session: nox.Session) -> None:
     """Time the fast paths beside their peers."""
     install(session, "studies")
     session.install("-c", "constraints.txt", "faiss-cpu==1.16.1", "kornia==0.10.0")
-    session.run("python", "tools/speed.py", *session.posargs)
+    session.run("python", "evaluation/speed.py", *session.posargs)

@@ -21,7 +21,7 @@ class NoTorch:
             raise ModuleNotFoundError(name=name)
 
 sys.meta_path.insert(0, NoTorch())
-import claimbench.cli
+import claimbench.cli.app
 assert "unpacked" in claimbench.cli.__file__
 claimbench.cli.main()
 """

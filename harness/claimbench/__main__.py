@@ -1,4 +1,4 @@
-from claimbench.cli import main
+from claimbench.cli.app import main
 
 if __name__ == "__main__":
     main()

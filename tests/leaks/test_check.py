@@ -1,4 +1,4 @@
-"""`claimbench leaks` as a user meets it. tools/score_leaks.py runs the whole corpus."""
+"""`claimbench leaks` as a user meets it. evaluation/score_leaks.py runs the whole corpus."""
 
 import json
 import os

@@ -8,10 +8,10 @@ import msgspec
 import pytest
 
 from claimbench import read_report
-from claimbench.loading import load_suites
 from claimbench.report.model import build_report
 from claimbench.report.pages import index_page, suite_page
 from claimbench.report.records import read_records, records_path
+from claimbench.running.loading import load_suites
 
 ROOT = Path(__file__).parents[2]
 REPORTS = ROOT / "reports"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from claimbench.arrays import array_differences, as_array
 from claimbench.errors import CheckFailed
+from claimbench.support.arrays import array_differences, as_array
 
 Transform = Callable[[Any], Any]
 

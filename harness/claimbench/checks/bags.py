@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
-from claimbench.arrays import as_array
 from claimbench.errors import CheckFailed
+from claimbench.support.arrays import as_array
 
 Tokeniser = Callable[[str], Iterable[str]]
 

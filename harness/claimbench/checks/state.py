@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from claimbench.arrays import as_array
+from claimbench.support.arrays import as_array
 
 # Clocks and a memory address, which scikit-learn keeps beside what it has learnt.
 NOT_LEARNT = ("_fit_time", "_score_time", "refit_time_", "_stop_words_id")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from claimbench.arrays import as_array
 from claimbench.errors import CheckFailed
+from claimbench.support.arrays import as_array
 
 if TYPE_CHECKING:
     from torch import Tensor, nn

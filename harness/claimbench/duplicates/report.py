@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from claimbench.duplicates.search import Duplicates
-from claimbench.files import write_atomically
 from claimbench.images import open_image, read_files
+from claimbench.support.files import write_atomically
 
 SHEET_PAIRS, SHEET_COLUMNS = 100, 5
 TILE, GAP, LINE, NAME_CHARACTERS = 128, 16, 13, 40

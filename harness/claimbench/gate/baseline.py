@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from claimbench.experiment import Cell, params_key, params_label
-from claimbench.files import FORMAT, Versioned, read_document, write_document
-from claimbench.fingerprint import digest
-from claimbench.results import Results
+from claimbench.running.results import Results
+from claimbench.suite.experiment import Cell, params_key, params_label
+from claimbench.support.files import FORMAT, Versioned, read_document, write_document
+from claimbench.support.fingerprint import digest
 
 Key = tuple[str, str, str]
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from claimbench.experiment import Cell
 from claimbench.gate.baseline import Record
-from claimbench.metrics import unpack_hits
-from claimbench.results import Results
-from claimbench.statistics import Comparison, compare
-from claimbench.suite import Gate
+from claimbench.running.results import Results
+from claimbench.stats.regression import Comparison, compare
+from claimbench.suite.experiment import Cell
+from claimbench.suite.gates import Gate
+from claimbench.suite.metrics import unpack_hits
 
 Outcome = Literal["pass", "regression", "undecided", "recorded"]
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from claimbench.errors import DataError
-from claimbench.experiment import Cell
 from claimbench.gate.baseline import Baselines, Record, key_of
 from claimbench.gate.check import Finding, check_cell
-from claimbench.loading import Target, load_suites
-from claimbench.progress import showing_progress
-from claimbench.runner import Runner, Setting
-from claimbench.suite import Gate, Suite
+from claimbench.running.loading import Target, load_suites
+from claimbench.running.progress import showing_progress
+from claimbench.running.runner import Runner, Setting
+from claimbench.suite.experiment import Cell
+from claimbench.suite.gates import Gate
+from claimbench.suite.suite import Suite
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from claimbench import markup
 from claimbench.gate.check import Finding
 from claimbench.gate.run import GateResult
+from claimbench.support import markup
 
 HEADLINES = {0: "passed", 1: "failed", 2: "could not decide"}
 MOST_NAMED = 10

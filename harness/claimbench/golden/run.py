@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from claimbench.errors import FormatError
-from claimbench.files import FORMAT, Versioned, read_document, write_document
 from claimbench.golden.snapshot import Piece, differences, snapshot
-from claimbench.loading import Target, describe_failure, load_suites
-from claimbench.seeding import seed_globals
-from claimbench.suite import Golden, Suite
+from claimbench.running.loading import Target, describe_failure, load_suites
+from claimbench.suite.suite import Golden, Suite
+from claimbench.support.files import FORMAT, Versioned, read_document, write_document
+from claimbench.support.seeding import seed_globals
 
 Outcome = Literal["matches", "differs", "undecided", "recorded", "removed"]
 

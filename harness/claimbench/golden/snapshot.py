@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench.arrays import array_differences, as_array
 from claimbench.errors import SuiteError
+from claimbench.support.arrays import array_differences, as_array
 
 MOST_VALUES = 1_000_000
 

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from claimbench.errors import DataError
-from claimbench.fingerprint import digest
+from claimbench.support.fingerprint import digest
 
 MOST_FILES = 100_000
 MOST_FILE_BYTES = 256 * 10**6

@@ -12,10 +12,10 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from claimbench.arrays import as_array
 from claimbench.leaks.tables import as_table, in_form_of
 from claimbench.leaks.trace import Plan, Strength
 from claimbench.leaks.values import Rows, form, is_instance, shape
+from claimbench.support.arrays import as_array
 
 MOST_LEVELS = 20
 MOST_CODED_COLUMNS = 15  # more columns of small integers than this are pixels or counts

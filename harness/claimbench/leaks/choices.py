@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from claimbench.arrays import as_array
 from claimbench.leaks.scene import Operation, Scene
 from claimbench.leaks.scores import ORDERS, evaluations_of
 from claimbench.leaks.tags import Score, Tag
 from claimbench.leaks.trace import Decision
 from claimbench.leaks.values import form, is_array
+from claimbench.support.arrays import as_array
 
 CHOOSERS = {"max", "min", "argmax", "argmin", "nanargmax", "nanargmin", "idxmax", "idxmin"}
 RANKERS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest"}

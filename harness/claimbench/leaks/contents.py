@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimbench.arrays import as_array
 from claimbench.leaks.alter import is_identifier, is_text
 from claimbench.leaks.pins import Pins
 from claimbench.leaks.trace import POSITION_BITS, Trace
 from claimbench.leaks.values import Rows
+from claimbench.support.arrays import as_array
 
 MOST_CLASSES = 100
 

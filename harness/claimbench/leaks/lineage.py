@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimbench.arrays import as_array
 from claimbench.leaks.scene import Operation
 from claimbench.leaks.tags import Input, Tag
 from claimbench.leaks.trace import UNKNOWN
 from claimbench.leaks.values import Rows, as_number, form, is_array, row_count, shape, sketch
+from claimbench.support.arrays import as_array
 
 REDUCTIONS = {
     "mean", "median", "std", "var", "sum", "min", "max", "nanmean", "nanmedian", "nanstd", "nanmin",

@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, is_classifier, is_outlier_detector, is_regressor
 from sklearn.model_selection import check_cv
 
-from claimbench.arrays import as_array
 from claimbench.leaks.scene import Operation, Scene
 from claimbench.leaks.tags import Score, Tag
 from claimbench.leaks.trace import UNKNOWN, Decision, Evaluation, Slot, Training
 from claimbench.leaks.values import Rows, form, is_instance, row_count
+from claimbench.support.arrays import as_array
 
 FITS = {"fit", "partial_fit", "fit_transform", "fit_predict"}
 PREDICTS = {"predict", "predict_proba", "predict_log_proba", "decision_function", "score_samples"}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from claimbench.arrays import as_array
 from claimbench.leaks.containers import Containers
 from claimbench.leaks.lineage import (
     BY_POSITION,
@@ -22,6 +21,7 @@ from claimbench.leaks.sources import LEAST_ROWS, READER, Sources
 from claimbench.leaks.tags import Input, Tag
 from claimbench.leaks.trace import POSITION_BITS, UNKNOWN, Source
 from claimbench.leaks.values import Rows, form, index_of, is_array, row_count, shape
+from claimbench.support.arrays import as_array
 
 RANDOM = re.compile(r"rand|^normal$|bernoulli|poisson|^rvs$")
 LOOKUPS = {"", "choice", "choices", "repeat", "tile", "take"}  # an index has no name

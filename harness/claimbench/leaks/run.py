@@ -19,7 +19,6 @@ from typing import Any
 
 import joblib
 
-from claimbench.cache.environment import is_library
 from claimbench.leaks.batches import follow_batches
 from claimbench.leaks.contents import study_sources
 from claimbench.leaks.instrument import WATCHER, compile_watched
@@ -28,7 +27,8 @@ from claimbench.leaks.scene import Scene
 from claimbench.leaks.scripts import Job, Script
 from claimbench.leaks.trace import Plan, Trace
 from claimbench.leaks.watcher import ReplayFinished, Watcher
-from claimbench.seeding import seed_globals
+from claimbench.support.environment import is_library
+from claimbench.support.seeding import seed_globals
 
 
 def run(job: Job, folder: Path, plan: Plan | None = None, seconds: int = 0) -> Trace:

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from claimbench.arrays import as_array
 from claimbench.leaks.scene import Operation, Scene
 from claimbench.leaks.tags import Score, Tag, Whole
 from claimbench.leaks.trace import Evaluation
 from claimbench.leaks.values import as_number, form, row_count
+from claimbench.support.arrays import as_array
 
 MATCHES = {"Eq", "NotEq", "Sub", "Mult", "BitAnd", "eq", "ne", "equal", "isclose", "subtract"}
 ORDERS = {"Gt", "GtE", "Lt", "LtE"}

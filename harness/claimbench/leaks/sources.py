@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimbench.fingerprint import digest
 from claimbench.leaks.alter import alter_item, alter_rows, is_text
 from claimbench.leaks.pins import Pins
 from claimbench.leaks.scene import Operation, Scene
@@ -18,6 +17,7 @@ from claimbench.leaks.tables import as_table
 from claimbench.leaks.tags import Tag
 from claimbench.leaks.trace import POSITION_BITS, Source
 from claimbench.leaks.values import form, index_of, is_instance, shape, sketch
+from claimbench.support.fingerprint import digest
 
 LEAST_ROWS = 8
 MOST_PALETTE = 20

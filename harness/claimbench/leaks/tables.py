@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimbench.arrays import as_array
 from claimbench.leaks.values import Rows, form, shape
+from claimbench.support.arrays import as_array
 
 MOST_COLUMNS = 4096
 

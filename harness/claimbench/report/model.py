@@ -9,15 +9,16 @@ from typing import Any, get_args
 
 import msgspec
 
-from claimbench.cache.environment import Environment
-from claimbench.experiment import PROFILES, Cell, Experiment
-from claimbench.files import FORMAT, Versioned, read_document
-from claimbench.fingerprint import digest
 from claimbench.report.records import Provenance
-from claimbench.results import Results
-from claimbench.split import SplitSummary
-from claimbench.suite import Suite, Verdict
-from claimbench.verdicts import Interval, Judgement, judge, state_findings
+from claimbench.report.verdicts import Interval, Judgement, judge, state_findings
+from claimbench.running.results import Results
+from claimbench.running.split_summary import SplitSummary
+from claimbench.suite.claims import Verdict
+from claimbench.suite.experiment import PROFILES, Cell, Experiment
+from claimbench.suite.suite import Suite
+from claimbench.support.environment import Environment
+from claimbench.support.files import FORMAT, Versioned, read_document
+from claimbench.support.fingerprint import digest
 
 
 class DatasetEntry(msgspec.Struct):

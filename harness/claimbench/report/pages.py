@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from claimbench import markup
-from claimbench.markup import escape
 from claimbench.report.model import Report, Row, Table
-from claimbench.statistics import ERROR_RATE
-from claimbench.verdicts import Interval, Judgement, Part
+from claimbench.report.verdicts import Interval, Judgement, Part
+from claimbench.stats.intervals import ERROR_RATE
+from claimbench.support import markup
+from claimbench.support.markup import escape
 
 MARKER = "<!-- Written by claimbench. Edits will be overwritten. -->"
 HOLDS = {True: " ✓", False: " ✗", None: " ?"}

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from claimbench.experiment import params_label
 from claimbench.report.model import Row
+from claimbench.suite.experiment import params_label
 
 MOST_PANELS = 4
 MOST_LABELS = 40

@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from claimbench.cache.environment import Environment, current_environment, is_library
-from claimbench.cache.store import Run
 from claimbench.errors import FormatError
-from claimbench.experiment import params_key, params_label
-from claimbench.files import FORMAT, Versioned, decode_document
-from claimbench.metrics import Outputs
-from claimbench.results import Results
-from claimbench.split import Origin, SplitSummary
-from claimbench.suite import Suite
+from claimbench.running.results import Results
+from claimbench.running.split_summary import SplitRecord
+from claimbench.running.store import Run
+from claimbench.suite.experiment import params_key, params_label
+from claimbench.suite.metrics import Outputs
+from claimbench.suite.suite import Suite
+from claimbench.support.environment import Environment, current_environment, is_library
+from claimbench.support.files import FORMAT, Versioned, decode_document
 
 
 class Provenance(msgspec.Struct):
@@ -36,14 +35,6 @@ class Provenance(msgspec.Struct):
     def now(cls, suite: Suite, profile: str, command: str, data: str | None) -> "Provenance":
         today = datetime.now(UTC).date().isoformat()
         return cls(profile, command, data, today, _commit(suite.file), current_environment())
-
-
-class SplitRecord(msgspec.Struct):
-    origin: Origin
-    fingerprint: str
-    train_size: int
-    units: bytes
-    effective_size: int
 
 
 class SeedRecord(msgspec.Struct):
@@ -74,16 +65,7 @@ def records_path(out: Path, suite: Suite) -> Path:
 def record_files(path: Path, results: Results, provenance: Provenance) -> dict[Path, bytes]:
     """The records, and beside them the library versions in a form that pip installs."""
     splits = {
-        dataset.name: {
-            seed: SplitRecord(
-                one.origin,
-                one.fingerprint,
-                one.train_size,
-                one.units.astype("<u8").tobytes(),
-                one.effective_size,
-            )
-            for seed, one in by_seed.items()
-        }
+        dataset.name: {seed: SplitRecord.of(one) for seed, one in by_seed.items()}
         for dataset, by_seed in results.splits.items()
     }
     cells = [
@@ -136,18 +118,11 @@ def read_records(path: Path, suite: Suite) -> tuple[Results, Provenance]:
             run = Run(*made_by, one.seconds, one.outputs, format=FORMAT)
             results.runs.setdefault(cell, []).append(run)
     results.splits = {
-        suite.datasets[name]: {seed: _summary(one) for seed, one in by_seed.items()}
+        suite.datasets[name]: {seed: one.summary() for seed, one in by_seed.items()}
         for name, by_seed in records.splits.items()
         if name in suite.datasets
     }
     return results, records.provenance
-
-
-def _summary(record: SplitRecord) -> SplitSummary:
-    units = np.frombuffer(record.units, "<u8")
-    return SplitSummary(
-        record.origin, record.fingerprint, record.train_size, units, None, record.effective_size
-    )
 
 
 def _commit(file: Path) -> str | None:

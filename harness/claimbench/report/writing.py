@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from msgspec.json import encode
 
 from claimbench.errors import ClaimbenchError, FormatError
-from claimbench.files import encode_document, write_atomically, write_together
-from claimbench.loading import describe_failure
 from claimbench.report.model import FigureEntry, Report, Table, read_report
 from claimbench.report.pages import MARKER, index_page, suite_page
 from claimbench.report.plots import plot_rows, telling_metrics
-from claimbench.results import Results
-from claimbench.suite import Suite
+from claimbench.running.loading import describe_failure
+from claimbench.running.results import Results
+from claimbench.suite.suite import Suite
+from claimbench.support.files import encode_document, write_atomically, write_together
 
 STYLE = {
     "font.size": 9,

@@ -1,0 +1,1 @@
+"""`claimbench bench` and `claimbench report`: from suites to reports."""

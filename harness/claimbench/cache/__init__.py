@@ -1,1 +1,0 @@
-"""Reuse of finished work, and everything that decides when it is stale."""

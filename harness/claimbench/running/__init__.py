@@ -1,0 +1,1 @@
+"""Loading suites, making their runs, and reusing finished ones."""

@@ -1,0 +1,41 @@
+"""Timing for experiments."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from claimbench.running.stage import using_stages
+from claimbench.suite.metrics import Measured
+
+_is_shared = ContextVar("is_shared", default=False)
+
+
+class NeedsQuiet(BaseException):
+    """A timing was asked for beside other work. Its run is made again later, alone."""
+
+
+@contextmanager
+def sharing_the_machine() -> Iterator[None]:
+    token = _is_shared.set(True)
+    try:
+        yield
+    finally:
+        _is_shared.reset(token)
+
+
+def timed(action: Callable[[], object], *, repeats: int = 5, warmup: int = 1) -> Measured:
+    """The median seconds that ``action`` takes after warming up, with the stage cache off.
+
+    On a GPU, ``action`` must wait for its own work to finish.
+    """
+    if _is_shared.get():
+        raise NeedsQuiet
+    seconds = []
+    with using_stages(None):
+        for _ in range(warmup + repeats):
+            started = time.perf_counter()
+            action()
+            seconds.append(time.perf_counter() - started)
+    return Measured(statistics.median(seconds[warmup:]))

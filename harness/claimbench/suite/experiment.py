@@ -1,0 +1,173 @@
+"""Data sets, experiments and the cells of their grids."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from claimbench.errors import SuiteError
+from claimbench.suite.quantity import Reading
+from claimbench.suite.split import Split
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PROFILES = ("quick", "standard", "full")
+MOST_CELLS = 100_000
+
+Grid = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
+Details = dict["Cell", list[dict[str, Any]]]
+"""For each cell, the `Detail` values of each seed."""
+Drawing = TypeVar("Drawing", bound=Callable[["Figure", Details], None])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    function: Callable[..., Split]
+    wants: tuple[str, ...]
+    place: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Split:
+        return self.function(*args, **kwargs)
+
+
+@dataclass(eq=False)
+class Cell:
+    """One row of a table. ``cell["accuracy"]`` is a quantity to make claims about."""
+
+    experiment: Experiment = field(repr=False)
+    params: dict[str, Any]
+    cited: dict[str, float] = field(default_factory=dict)
+
+    def __getitem__(self, metric: str) -> Reading:
+        return Reading(self, metric)
+
+    def cite(self, **figures: float) -> None:
+        """Show the article's figures for these metrics beside ours."""
+        self.cited.update(figures)
+
+    @cached_property
+    def key(self) -> str:
+        return params_key(self.params)
+
+    @property
+    def label(self) -> str:
+        return params_label(self.params)
+
+    def __str__(self) -> str:
+        return f"{self.experiment.id} {self.label}".strip()
+
+
+@dataclass(eq=False)
+class Experiment:
+    """A function run for every cell of a grid and every seed: one table of the report."""
+
+    id: str
+    function: Callable[..., Mapping[str, Any]]
+    dataset: Dataset | None
+    seeds: Mapping[str, int]
+    wants: tuple[str, ...]
+    code: str | None
+    place: str
+    cells: list[Cell] = field(default_factory=list)
+    figures: list[Callable[[Figure, Details], None]] = field(default_factory=list)
+    listings: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Mapping[str, Any]:
+        return self.function(*args, **kwargs)
+
+    def __getitem__(self, metric: str) -> Reading:
+        return self.at()[metric]
+
+    def at(self, **params: Any) -> Cell:
+        """The one cell with these parameters."""
+        matches = [cell for cell in self.cells if params.items() <= cell.params.items()]
+        if len(matches) != 1:
+            labels = "; ".join(cell.label for cell in (matches or self.cells)[:12])
+            raise SuiteError(
+                f"{self.id}.at({params_label(params)}) matches {len(matches)} cells, "
+                f"and must match one of: {labels}."
+            )
+        return matches[0]
+
+    def figure(self, draw: Drawing) -> Drawing:
+        """Add ``draw(figure, details)`` to this table. Its docstring is the caption."""
+        self.figures.append(draw)
+        return draw
+
+    def listing(self, title: str, source: str) -> None:
+        """Show Python source above this table."""
+        self.listings[title] = source
+
+    def seeds_in(self, profile: str) -> int:
+        """The seed count of the largest declared profile up to this one; 0 if there is none."""
+        declared = [name for name in PROFILES[: PROFILES.index(profile) + 1] if name in self.seeds]
+        return self.seeds[declared[-1]] if declared else 0
+
+
+def params_key(params: Mapping[str, Any]) -> str:
+    return msgspec.json.encode(params, order="sorted").decode()
+
+
+def params_label(params: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in params.items())
+
+
+def expand(grid: Grid) -> list[dict[str, Any]]:
+    """The rows of a grid: all combinations of a dict's lists, or a list of dicts as it is."""
+    if isinstance(grid, Mapping):
+        for name, values in grid.items():
+            if isinstance(values, str) or not isinstance(values, Iterable):
+                raise SuiteError(f"The grid needs a list of values for {name!r}, not {values!r}.")
+        combinations = itertools.islice(itertools.product(*grid.values()), MOST_CELLS + 1)
+        grid = [dict(zip(grid, values, strict=True)) for values in combinations]
+    if not 1 <= len(grid) <= MOST_CELLS:
+        raise SuiteError(f"A grid must have between 1 and {MOST_CELLS:,} cells.")
+    cells = [{name: _plain(name, value) for name, value in row.items()} for row in grid]
+    if len(set(map(params_key, cells))) < len(cells):
+        raise SuiteError("The grid has the same cell twice.")
+    return cells
+
+
+def _plain(name: str, value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if type(value) in (list, tuple):
+        return type(value)(_plain(name, item) for item in value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise SuiteError(
+        f"Grid values are numbers, text, None or tuples of them, but {name!r} has a "
+        f"{type(value).__name__}. List names in the grid, and look the objects up by name."
+    )
+
+
+def wanted_arguments(
+    function: Callable[..., object],
+    offered: Sequence[str],
+    *,
+    given: Iterable[str] = (),
+    data: bool,
+) -> tuple[str, ...]:
+    """Which of the ``offered`` arguments a function names, checking that it can be called."""
+    signature = inspect.signature(function)
+    wants = tuple(name for name in offered if name in signature.parameters)
+    if clash := set(given) & set(offered):
+        raise SuiteError(f"{sorted(clash)} cannot be in a grid: claimbench supplies that itself.")
+    try:
+        signature.bind(*[None] * data, **dict.fromkeys([*wants, *given]))
+    except TypeError as error:
+        expected = ", ".join([*["data"] * data, *given])
+        raise SuiteError(
+            f"{function.__name__}{signature} cannot be called: {error}. It should take "
+            f"({expected}) and any of: {', '.join(offered)}."
+        ) from None
+    return wants

@@ -1,0 +1,69 @@
+"""Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import jinja2
+import pandas as pd
+
+from claimbench.support.terminal import printable
+
+SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?![\d.])")
+
+
+def escape(value: object) -> str:
+    return SPECIAL.sub(lambda match: f"\\{match[0]}", " ".join(printable(str(value)).split()))
+
+
+def code(value: object) -> str:
+    """A code span, delimited by more backticks than it contains in a row."""
+    text = " ".join(printable(str(value)).split())
+    ticks = "`" * (_longest_run(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def block(text: str, language: str = "sh") -> str:
+    fence = "`" * max(3, _longest_run(text) + 1)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def table(rows: Sequence[Mapping[str, str]], columns: Sequence[str] | None = None) -> str:
+    """A pipe table of cells that are already Markdown."""
+    frame = pd.DataFrame(list(rows), columns=columns, dtype=object).fillna("")
+    return str(frame.to_markdown(index=False, disable_numparse=True))
+
+
+def number(value: float, percent: bool = False) -> str:
+    if percent:
+        return f"{100 * value:.1f}"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def interval(mean: float, low: float | None, high: float | None, percent: bool) -> str:
+    text = number(mean, percent) + "%" * percent
+    if low is None or high is None:
+        return f"{text} (one seed)"
+    ends = number(low, percent), number(high, percent)
+    return text if low == high else f"{text} ({ends[0]} to {ends[1]})"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("claimbench"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(text=escape, code=code, block=block)
+    return environment
+
+
+def render(template: str, **context: object) -> str:
+    return _templates().get_template(f"{template}.jinja").render(context)
