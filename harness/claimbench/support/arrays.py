@@ -16,6 +16,23 @@ def as_array(value: Any) -> NDArray[Any]:
     return np.asarray(value)
 
 
+def is_sparse(value: Any) -> bool:
+    """Whether ``value`` is a SciPy sparse matrix. Asking SciPy would mean importing it."""
+    return hasattr(type(value), "tocsr")
+
+
+def table_columns(value: Any) -> list[tuple[Any, Any]] | None:
+    """The label and values of each column, if ``value`` is a pandas, polars or Arrow table."""
+    kind = type(value)
+    if hasattr(kind, "iloc") and value.ndim == 2:
+        return list(value.items())
+    if hasattr(kind, "get_columns"):
+        return list(zip(value.columns, value.get_columns(), strict=True))
+    if hasattr(kind, "column_names") and hasattr(kind, "columns"):
+        return list(zip(value.column_names, value.columns, strict=True))
+    return None
+
+
 def array_differences(
     name: str, expected: NDArray[Any], actual: NDArray[Any], rtol: float, atol: float
 ) -> list[str]:
