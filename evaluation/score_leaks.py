@@ -1,4 +1,4 @@
-"""Score leak detectors on the pairs of leaky and clean scripts in tests/leaks/corpus.
+"""Score leak detectors on the pairs of leaky and clean scripts in evaluation/leak_corpus.
 
 Any report of a leak counts, whatever its kind or line. Each peer has two rows: as it comes, and at
 its most sensitive. The peers must be installed: splitguard and ml-leakproof[runtime].
@@ -28,7 +28,7 @@ from tabulate import tabulate
 import claimbench
 from claimbench_studies.leakage.twins import Pair, read_pairs
 
-CORPUS = Path(__file__).parents[1] / "tests/leaks/corpus"
+CORPUS = Path(__file__).parents[1] / "evaluation/leak_corpus"
 SLOW_IMPORTS = ["__main__", "matplotlib.pyplot", "pandas", "torch._dynamo"]
 SLOW_IMPORTS += [f"sklearn.{name}" for name in sklearn.__all__]
 # ml-leakproof's advice on seeds, error bars and the choice of metric says nothing of leakage.

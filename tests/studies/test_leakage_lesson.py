@@ -103,7 +103,7 @@ def test_a_malformed_pair_is_refused(tmp_path, source, complaint):
 
 
 @pytest.mark.parametrize(
-    "folder", [PAIRS, *ROOT.glob("tests/leaks/corpus/[a-z]*/")], ids=lambda f: f.name
+    "folder", [PAIRS, *ROOT.glob("evaluation/leak_corpus/[a-z]*/")], ids=lambda f: f.name
 )
 def test_every_pair_gives_two_scripts_that_differ(folder):
     pairs = read_pairs(folder)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from claimbench.errors import ClaimbenchError
 from claimbench.leaks.report import LeakReport
-from claimbench.leaks.scripts import Job, Script
+from claimbench.leaks.runtime.scripts import Job, Script
 
 SETTINGS = {
     "PYTHONHASHSEED": "0",

@@ -7,8 +7,8 @@ import pickle
 import sys
 from pathlib import Path
 
-from claimbench.leaks.inquiry import Inquiry
-from claimbench.leaks.scripts import Job
+from claimbench.leaks.analysis.inquiry import Inquiry
+from claimbench.leaks.runtime.scripts import Job
 
 SLOW_IMPORTS = {"cv2", "matplotlib", "pandas", "PIL", "scipy", "seaborn", "sklearn", "torch"}
 

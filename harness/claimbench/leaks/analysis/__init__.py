@@ -1,0 +1,1 @@
+"""From the traces of runs to a verdict."""

@@ -1,0 +1,1 @@
+"""What a replay alters, and what it holds still."""

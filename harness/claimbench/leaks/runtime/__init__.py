@@ -1,0 +1,1 @@
+"""Read a script, instrument it, and confine it while it runs."""

@@ -1,0 +1,1 @@
+"""Follow rows through one run of a script."""

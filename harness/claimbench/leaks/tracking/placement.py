@@ -1,0 +1,210 @@
+"""Decide whether one value has rows, belongs to one row, is a statistic, or is new data."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from claimbench.leaks.adapters.values import Rows, form, index_of, is_array, row_count, shape
+from claimbench.leaks.tracking.containers import Containers
+from claimbench.leaks.tracking.lineage import (
+    BY_POSITION,
+    REORDERINGS,
+    derive_rows,
+    hides_rows,
+    join_keys,
+    select,
+)
+from claimbench.leaks.tracking.pins import Pins
+from claimbench.leaks.tracking.scene import Operation, Scene
+from claimbench.leaks.tracking.sources import LEAST_ROWS, READER, Sources
+from claimbench.leaks.tracking.tags import Input, Tag
+from claimbench.leaks.tracking.trace import POSITION_BITS, UNKNOWN, Source
+from claimbench.support.arrays import as_array
+
+RANDOM = re.compile(r"rand|^normal$|bernoulli|poisson|^rvs$")
+LOOKUPS = {"", "choice", "choices", "repeat", "tile", "take"}  # an index has no name
+
+
+class Placement:
+    def __init__(self, scene: Scene, sources: Sources, pins: Pins, containers: Containers) -> None:
+        self.scene, self.tags = scene, scene.tags
+        self.sources, self.pins, self.containers = sources, pins, containers
+
+    def describe(self, operation: Operation, result: Any) -> tuple[Any, Tag | None]:
+        site = operation.site
+        if site.kind == "index" and (picked := self._picked(operation, result)):
+            return result, picked
+        tag, (tables, items) = self.scene.combine(operation), self.ranked_inputs(operation)
+        is_drawn = "random" in operation.module or bool(RANDOM.search(site.name))
+        if site.kind == "gather":
+            tag = self._gathered(operation, result, tables)
+        elif site.name in ("T", "transpose") and self._is_as_read(operation.receiver):
+            tag.basis = 0  # the file has an example in each column
+        elif site.is_call and READER.search(site.name) and is_array(result):
+            tag.basis = 0
+        elif items and not is_drawn and (not tables or self._outweighs(items[0], tables[0])):
+            tag.row = self._row(operation, items)
+        elif stacked := self.stacked(operation, next(iter(operation.arguments), None), result):
+            return stacked
+        elif tables:
+            result = self._place(operation, result, tag, tables, is_drawn)
+        if form(result) == "list":
+            tag.merge_equal_rows()
+        if is_drawn:
+            tag.basis = row_count(tag.rows) or 0
+        if not tag.has_rows and self._is_new(operation, result, tag):
+            return self.sources.add(operation, result)
+        return result, tag if operation.inputs or site.kind == "gather" else None
+
+    def ranked_inputs(self, operation: Operation) -> tuple[list[Input], list[Input]]:
+        """Inputs with rows, and with one row. Data that is read, wide and early comes first."""
+        name, operands = operation.site.name, operation.operands
+        leading = [operation.receiver] if operation.site.kind == "method" else []
+        leading += operation.arguments[:1] if name in BY_POSITION or name in REORDERINGS else []
+
+        def rank(one: Input) -> tuple[int, ...]:
+            if (source := self.scene.source_of(one[1])) is None:
+                return (2,)
+            is_leading = any(one[0] is value for value in leading)
+            return not is_leading, source.generated, -source.width, source.time
+
+        inputs = [one for one in operation.inputs if one[1].has_rows]
+        if name in ("MatMult", "dot", "matmul"):
+            inputs = [one for one in inputs if one[0] is not operands[-1]]
+        inputs = sorted(inputs, key=rank) if len(inputs) > 1 else inputs
+        tables = [one for one in inputs if one[1].row is None]
+        return tables, [one for one in inputs if one[1].row is not None]
+
+    def stacked(self, operation: Operation, pieces: Any, result: Any) -> tuple[Any, Tag] | None:
+        """A list of arrays that each became one row: windows, or examples made one at a time."""
+        if form(pieces) != "list" or not LEAST_ROWS <= len(pieces) == row_count(result):
+            return None
+        own, tags = self.tags.get(pieces), [self.tags.get(piece) for piece in pieces]
+        parts = [(tag.rows, tag.basis) for tag in tags if tag and tag.rows is not None]
+        if (own and own.has_rows) or len(parts) < len(pieces):
+            return None
+        last_rows = np.array([rows[-1] for rows, _ in parts])
+        if len(np.unique(last_rows >> POSITION_BITS)) <= len(parts) / 2:  # windows onto a series
+            return result, self.scene.combine(operation).for_rows(last_rows)
+        was_pooled = any(basis > 2 * len(rows) for rows, basis in parts)
+        return self.sources.add(operation, result, late=was_pooled)
+
+    def _place(
+        self, operation: Operation, result: Any, tag: Tag, tables: list[Input], is_drawn: bool
+    ) -> Any:
+        """Give a result the rows that it has from these tables."""
+        main, source = tables[0][1], self.scene.source_of(tables[0][1])
+        rows = self.containers.rows_of_items(result) if form(result) == "list" else None
+        if operation.site.name in ("merge", "join"):
+            self.scene.trace.join_keys |= join_keys(operation)
+        if rows is None:
+            rows = derive_rows(operation, result, tables)
+        if rows is None and hides_rows(operation, result, row_count(main.rows)):
+            tag.rows, tag.hidden, tag.labels = main.rows, True, main.labels
+        if rows is None or self._is_lookup(operation, rows):
+            return result
+        if is_drawn and source and source.generated and any(rows is t.rows for _, t in tables):
+            return result  # only the parameters of the draw came from those rows
+        result, tag.rows = self.pins.hold_selection(operation, tables[0], result, rows)
+        tag.labels = index_of(result)
+        for _, other in tables:
+            self.scene.link(rows, other.rows)
+        return result
+
+    def _is_as_read(self, table: Any) -> bool:
+        tag = self.tags.get(table)
+        source = tag and self.scene.source_of(tag)
+        return bool(tag and source and form(table) == "pandas" and source.site == tag.site)
+
+    def _outweighs(self, item: Input, table: Input) -> bool:
+        """Whether a table is only noise or weights, applied to one example."""
+        mine, theirs = self.scene.source_of(item[1]), self.scene.source_of(table[1])
+        if form(item[0]) == "number" or mine is theirs:
+            return False
+        return mine is None or theirs is None or theirs.generated or mine.is_item
+
+    def _row(self, operation: Operation, items: list[Input]) -> int | None:
+        """The row of a result that came from single rows. Pooling several makes a statistic."""
+        left = self.tags.get(operation.receiver)
+        if left and left.site == operation.site.id and not left.has_rows:  # a running total
+            return None
+        main, *others = (tag for _, tag in items)
+        for other in others:
+            if other.row != main.row and _are_fellows(*map(self.scene.source_of, (main, other))):
+                return None
+            self.scene.link(main.any_rows, other.any_rows)
+        return main.row
+
+    def _picked(self, operation: Operation, result: Any) -> Tag | None:
+        """The tag of ``data[key]``, if the key picks rows. Leaves only the inputs that count."""
+        data, key = operation.operands
+        tag, key_tag = self.tags.get(data), self.tags.get(key)
+        if tag is None or tag.rows is None:
+            return None
+        picked = select(data, tag, key, tag.rows)
+        if picked is not None and key_tag and self._is_keyed(operation, tag, key_tag, picked):
+            operation.inputs = [(key, key_tag)]
+            return None
+        # What chooses columns shapes the result. What chooses rows is pinned, and so cannot.
+        keys = operation.inputs[1:] if picked is None or isinstance(key, tuple) else []
+        operation.inputs = [(data, tag), *((None, Tag(one.site)) for _, one in keys)]
+        if picked is None:
+            return None
+        common = self.scene.combine(operation)
+        if is_array(picked):
+            return common.for_rows(picked, index_of(result))
+        self.containers.mark_row(result, common, int(picked))
+        return replace(self.tags.get(result) or common.for_row(int(picked)))
+
+    def _is_keyed(self, operation: Operation, table: Tag, key: Tag, picked: Any) -> bool:
+        """Whether the key is the data and the table only looked up, as in ``names[labels]``."""
+        mine, theirs = self.scene.source_of(table), self.scene.source_of(key)
+        if mine is None or theirs is None or mine is theirs:
+            return False
+        if not is_array(picked):
+            return mine.is_palette and not theirs.is_palette
+        is_read = not (theirs.generated or theirs.late)
+        has_repeats = len(np.unique(picked)) < len(picked)
+        return self._is_lookup(operation, picked) or (is_read and has_repeats)
+
+    def _is_lookup(self, operation: Operation, rows: Rows) -> bool:
+        source = self.scene.trace.source_of(int(rows.max(initial=UNKNOWN)))
+        is_small = source is not None and source.is_palette and 2 * source.size <= len(rows)
+        return is_small and operation.site.name in LOOKUPS
+
+    def _gathered(self, operation: Operation, result: Any, tables: list[Input]) -> Tag:
+        """A comprehension has the rows of its items, or else of what it ran over."""
+        is_list = form(result) == "list"
+        members = filter(None, map(self.tags.get, result if is_list else ()))
+        tag = self.scene.combine(operation, *members)
+        tag.rows = self.containers.rows_of_items(result) if is_list else None
+        if tag.rows is None and tables and not isinstance(result, dict | set):
+            source, rows = self.scene.source_of(tables[0][1]), tables[0][1].rows
+            if source and not source.is_palette and row_count(result) in (None, row_count(rows)):
+                tag.rows, tag.hidden = rows, not is_list
+        return tag
+
+    def _is_new(self, operation: Operation, result: Any, tag: Tag) -> bool:
+        """Whether an array is fresh data, as opposed to a statistic or data that was lost."""
+        if not is_array(result) or shape(result)[0] < LEAST_ROWS:
+            return False
+        if not operation.inputs and type(operation.receiver).__module__.startswith("pandas"):
+            return False
+        untagged = [one for one in operation.operands if is_array(one) and not self.tags.get(one)]
+        basis = max([tag.basis, *(shape(one)[0] for one in untagged if _varies(one))])
+        if 2 * basis >= shape(result)[0] or tag.scores or tag.model or tag.predictions:
+            return False
+        return _varies(result) and not getattr(result, "requires_grad", False)
+
+
+def _are_fellows(one: Source | None, other: Source | None) -> bool:
+    return one is other or bool(one and other and one.is_item and other.is_item)
+
+
+def _varies(array: Any) -> bool:
+    if form(array) in ("sparse", "pandas"):
+        return True
+    values = as_array(array)
+    return values.dtype.kind not in "biuf" or bool(values.size and values.min() != values.max())

@@ -1,2 +1,0 @@
-# The corpus holds scripts that train when imported, so doctest collection must not reach it.
-collect_ignore = ["corpus"]
