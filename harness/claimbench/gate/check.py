@@ -11,7 +11,7 @@ from claimbench.running.results import Results
 from claimbench.stats.regression import Comparison, compare
 from claimbench.suite.experiment import Cell
 from claimbench.suite.gates import Gate
-from claimbench.suite.metrics import unpack_hits
+from claimbench.support.packing import unpack_hits
 
 Outcome = Literal["pass", "regression", "undecided", "recorded"]
 
