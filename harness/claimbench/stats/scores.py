@@ -203,6 +203,7 @@ CLASSIFICATION: dict[str, Callable[[Answers], Score]] = {
 }
 REGRESSION: dict[str, Callable[[Answers], Score]] = {"rmse": rmse, "mae": mae, "r2": r2}
 METRICS = CLASSIFICATION | REGRESSION
+FROM_SCORES = ("auc", "average-precision", "log-loss", "brier")
 
 
 def _predicted_classes(answers: Answers) -> NDArray[Any]:

@@ -18,8 +18,7 @@ from claimbench.support.packing import PackedArray
 LABEL = "label"
 """The slicing that every classifier has: by true class."""
 MISSING = "(missing)"
-MOST_CLASSES = 100
-"""Whole numbers with more distinct values than this, and few examples of each, are quantities."""
+FEW_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,8 @@ def are_quantities(truth: NDArray[Any], predicted: NDArray[Any], metrics: Collec
     if any(side.dtype.kind == "f" and (side % 1).any() for side in (truth, predicted)):
         return True
     distinct = len(np.unique(truth))
-    return distinct > MOST_CLASSES and len(truth) < 3 * distinct
+    # Many whole numbers are classes only if they are integers, with several examples of each.
+    return distinct > FEW_CLASSES and (predicted.dtype.kind == "f" or len(truth) < 2 * distinct)
 
 
 def positive_last(
@@ -162,22 +162,24 @@ def _classify(
     split: Split,
     positive: object,
 ) -> tuple[Answers, list[str]]:
-    """Number the classes. The training labels count, as a test set may lack a class."""
-    trained = as_array([] if split.y_train is None else split.y_train).ravel()
+    """Number the classes, and put the scores' columns in that order."""
     guesses = truth[:0] if predicted is None else predicted
-    labels, (truth_codes, guess_codes, train_codes) = encode(truth, guesses, trained)
-    if predicted is not None and not np.isin(guess_codes, np.r_[truth_codes, train_codes]).any():
-        if len(np.unique(truth_codes)) > 1:
-            raise SuiteError(
-                f"No prediction is one of the labels: {predicted[0]} is predicted for {truth[0]}."
-            )
+    labels, (truth_codes, guess_codes) = encode(truth, guesses)
+    columns = 2 if scores is None or scores.ndim == 1 else scores.shape[1]
+    if len(labels) < columns and split.y_train is not None:  # the test set lacks a class
+        labels, (truth_codes, guess_codes, _) = encode(
+            truth, guesses, as_array(split.y_train).ravel()
+        )
+    if len(guesses) and np.ptp(truth_codes) and not np.isin(guess_codes, truth_codes).any():
+        raise SuiteError(
+            f"No prediction is one of the labels: {guesses[0]} is predicted for {truth[0]}."
+        )
     answers = Answers(truth_codes, None if predicted is None else guess_codes, None, len(labels))
     try:
         answers, ordered = positive_last(answers, labels, positive)
     except ValueError as error:
         raise SuiteError(f"positive={error}") from None
     if scores is not None:
-        columns = 2 if scores.ndim == 1 else scores.shape[1]
         if columns != len(labels):
             raise SuiteError(
                 f"scores has shape {scores.shape}, but there are {len(labels)} classes. "
