@@ -1,6 +1,5 @@
 """Training on our encoder and on `nn.TransformerEncoder`, from equal weights, in one loop."""
 
-import copy
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -10,12 +9,11 @@ import torch
 from torch import nn
 
 from claimbench_reference import dct
-from claimbench_reference.dct.model import SMALL
 from claimbench_reference.nn.costs import count_flops
 from claimbench_reference.nn.kernels import has_native_bfloat16
-from claimbench_reference.nn.stock import StockEncoder
+from claimbench_reference.nn.stock import with_stock_encoder
 from claimbench_reference.nn.training import Precision, Recipe, Trainer
-from claimbench_reference.vit.model import TINY, ViT, ViTConfig
+from claimbench_reference.vit.model import ViT, ViTConfig
 from timings.clock import Result, race, share_of_peak
 
 SHAPES = [(4, 128), (8, 128), (16, 128), (8, 16)]
@@ -36,8 +34,8 @@ def _vit_step(precision: Precision, patch: int, batch: int) -> Iterator[Result]:
     model = ViT(ViTConfig(patch))
     recipe = Recipe(1, batch, learning_rate=1e-4, precision=precision)
     ours, eager, compiled = (
-        partial(Trainer(one, recipe).step, [images], classes)
-        for one in (model, _stock(model, compiled=False), _stock(model, compiled=True))
+        partial(Trainer(network, recipe).step, [images], classes)
+        for network in (model, _stock(model, compiled=False), _stock(model, compiled=True))
     )
     gap = max(abs(ours() - eager()).item() for _ in range(3))
     steps = race(ours, {"eager": eager, "compiled": compiled})
@@ -50,10 +48,9 @@ def _vit_step(precision: Precision, patch: int, batch: int) -> Iterator[Result]:
 
 
 def _stock(model: ViT, compiled: bool) -> nn.Module:
-    stock, encoder = copy.deepcopy(model), StockEncoder(model.encoder, TINY)
-    stock.add_module("encoder", encoder)
-    if compiled:
-        for layer in encoder.layers:  # the layers share one compilation
+    stock = with_stock_encoder(model)
+    for layer in stock.modules():
+        if compiled and isinstance(layer, nn.TransformerEncoderLayer):  # they share one compilation
             layer.compile(dynamic=False)
     return stock
 
@@ -63,11 +60,9 @@ def dct_epoch() -> Iterator[Result]:
     bags = dct.BagOfWords(min_count=3).fit_transform(texts).toarray()
     inputs = [torch.from_numpy(dct.spectra(dct.render(texts))), torch.from_numpy(bags)]
     model = dct.FormulaTransformer(dct.FormulaConfig(bags.shape[1]))
-    stock = copy.deepcopy(model)
-    stock.spectrum.add_module("encoder", StockEncoder(model.spectrum.encoder, SMALL))
     ours, peer = (
-        partial(Trainer(one, Recipe(1, 64)).fit, inputs, torch.tensor(classes))
-        for one in (model, stock)
+        partial(Trainer(network, Recipe(1, 64)).fit, inputs, torch.tensor(classes))
+        for network in (model, with_stock_encoder(model))
     )
     gap = abs(peer().epoch_losses()[0] - ours().epoch_losses()[0])
     yield race(ours, {"eager": peer}, warm_up=False).against("One dct epoch", 2)

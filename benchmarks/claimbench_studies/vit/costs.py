@@ -7,7 +7,7 @@ import torch
 
 from claimbench import Exact, Measured, stage, timed
 from claimbench_reference.nn.costs import count_flops, peak_memory
-from claimbench_reference.nn.stock import StockEncoder
+from claimbench_reference.nn.stock import with_stock_encoder
 from claimbench_reference.nn.training import Recipe, Trainer
 from claimbench_reference.vit import ViT, ViTConfig
 from claimbench_studies.vit.hardware import device, precision_of
@@ -44,7 +44,7 @@ def megabytes(config: Config, mode: str, batch: int, stock: bool = False) -> Exa
 def _training(config: Config, mode: str, batch: int, stock: bool) -> Callable[[list[int]], float]:
     model = build(config)
     if stock and isinstance(model, ViT):
-        model.add_module("encoder", StockEncoder(model.encoder, model.config.encoder))
+        model = with_stock_encoder(model)
     trainer = Trainer(model.to(device()), Recipe(1, precision=precision_of(mode)))
     images = torch.randint(256, (batch, 3, 32, 32), dtype=torch.uint8, device=device())
     targets = torch.randint(10, (batch,), device=device())

@@ -22,14 +22,35 @@ from claimbench_reference.nn.kernels import Linear, attend, attention_weights, l
 
 @dataclass(frozen=True)
 class EncoderConfig:
+    """The shape of an `Encoder`.
+
+    Parameters
+    ----------
+    width : int
+        The length of a token's vector, D. ``heads`` must divide it.
+    depth : int
+        The number of blocks.
+    heads : int
+        The number of attention heads, H.
+    hidden : int
+        The width inside the feed-forward layer.
+    """
+
     width: int
     depth: int
     heads: int
     hidden: int
-    """The width inside the feed-forward layer."""
 
 
 class Block(nn.Module):
+    """Self-attention and then a feed-forward layer, each added to its input.
+
+    Parameters
+    ----------
+    config : EncoderConfig
+        Its depth is not used.
+    """
+
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
         self.heads = config.heads
@@ -51,6 +72,7 @@ class Block(nn.Module):
         return attention_weights(query, key, bias)
 
     def first_token(self, x: Tensor) -> Tensor:  # [B, T, D] -> [B, D]
+        """``self(x)[:, 0]``, by the shortcut that this module's docstring derives."""
         normed = self.attention_norm(x)
         to_query, to_key, to_value = self.qkv.weight.chunk(3)
         query_bias, _, value_bias = self.qkv.bias.chunk(3)  # softmax cancels the key's bias
@@ -73,10 +95,25 @@ class Block(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Each method takes optional ``biases``, [depth, 1, H, T, T], for the attention scores."""
+    """A stack of blocks and a final norm, for tokens of shape [B, T, D].
+
+    Each method takes optional ``biases``, [depth, 1, H, T, T], to add to the attention scores.
+
+    Parameters
+    ----------
+    config : EncoderConfig
+
+    Examples
+    --------
+    >>> encoder = Encoder(EncoderConfig(width=8, depth=2, heads=2, hidden=16))
+    >>> tokens = torch.randn(3, 5, 8)
+    >>> torch.allclose(encoder.summarise(tokens), encoder(tokens)[:, 0], atol=1e-5)
+    True
+    """
 
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
+        self.config = config
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.depth))
         self.norm = nn.LayerNorm(config.width)
 
@@ -98,6 +135,7 @@ class Encoder(nn.Module):
         return summary
 
     def attention(self, x: Tensor, biases: Tensor | None = None) -> Tensor:  # [B, depth, H, T, T]
+        """Every head's weights. Rows are queries."""
         maps = []
         for block, bias in self._layers(biases):
             maps.append(block.attention(x, bias))
@@ -105,5 +143,5 @@ class Encoder(nn.Module):
         return torch.stack(maps, dim=1)
 
     def _layers(self, biases: Tensor | None) -> list[tuple[Block, Tensor | None]]:
-        each = [None] * len(self.blocks) if biases is None else biases.unbind()
-        return list(zip(cast(Iterable[Block], self.blocks), each, strict=True))
+        by_layer = [None] * len(self.blocks) if biases is None else biases.unbind()
+        return list(zip(cast(Iterable[Block], self.blocks), by_layer, strict=True))

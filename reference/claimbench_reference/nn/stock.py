@@ -1,8 +1,13 @@
 """An `Encoder` rebuilt on `nn.TransformerEncoder`: the oracle for its results and its speed."""
 
+import copy
+from typing import TypeVar
+
 from torch import Tensor, nn
 
-from claimbench_reference.nn.encoder import Encoder, EncoderConfig
+from claimbench_reference.nn.encoder import Encoder
+
+Model = TypeVar("Model", bound=nn.Module)
 
 STOCK_NAMES = {
     "blocks.": "layers.",
@@ -16,9 +21,16 @@ STOCK_NAMES = {
 
 
 class StockEncoder(nn.TransformerEncoder):
-    """Starts with the same weights as ``encoder``, and can take its place in a model."""
+    """torch's own encoder, which can take the place of ours in a model.
 
-    def __init__(self, encoder: Encoder, config: EncoderConfig) -> None:
+    Parameters
+    ----------
+    encoder : Encoder
+        Gives the shape, the device and the first weights.
+    """
+
+    def __init__(self, encoder: Encoder) -> None:
+        config = encoder.config
         layer = nn.TransformerEncoderLayer(
             config.width,
             config.heads,
@@ -34,7 +46,30 @@ class StockEncoder(nn.TransformerEncoder):
         weights = encoder.state_dict()
         for ours, theirs in STOCK_NAMES.items():
             weights = {name.replace(ours, theirs): value for name, value in weights.items()}
-        self.load_state_dict(weights)
+        self.to(encoder.norm.weight.device).load_state_dict(weights)
 
     def summarise(self, x: Tensor) -> Tensor:
+        """[B, T, D] -> [B, D]: the first token, after all have been encoded."""
         return self.forward(x)[:, 0]
+
+
+def with_stock_encoder(model: Model) -> Model:
+    """A copy of a model, with equal weights, in which each `Encoder` is a `StockEncoder`.
+
+    Parameters
+    ----------
+    model : nn.Module
+        Left unchanged. Its encoders must not be given attention biases.
+
+    Examples
+    --------
+    >>> from claimbench_reference.nn.encoder import EncoderConfig
+    >>> model = nn.Sequential(Encoder(EncoderConfig(width=8, depth=1, heads=2, hidden=16)))
+    >>> isinstance(with_stock_encoder(model)[0], nn.TransformerEncoder)
+    True
+    """
+    stock = copy.deepcopy(model)
+    for name, module in model.named_modules():
+        if isinstance(module, Encoder):
+            stock.set_submodule(name, StockEncoder(module))
+    return stock
