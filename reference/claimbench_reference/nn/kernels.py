@@ -13,6 +13,11 @@ LEAST_ROWS_FOR_CONVOLUTION = 512
 
 @cache
 def has_native_bfloat16() -> bool:
+    """Whether this CPU multiplies bfloat16 in hardware, and oneDNN may use that.
+
+    Only a private call says the latter, which ``ONEDNN_MAX_CPU_ISA`` can deny. It is not enough
+    alone, as it is also true where oneDNN would only emulate the instructions.
+    """
     features = torch.cpu.get_capabilities()
     in_hardware = any(features.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
     return in_hardware and bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
@@ -26,10 +31,19 @@ class Linear(nn.Linear):
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`F.linear`, with the same parameters and results."""
     return _in_autocast_precision(_linear, x, weight, bias)
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Scaled dot-product attention.
+
+    Parameters
+    ----------
+    query, key, value : Tensor, [B, H, T, E]
+    bias : Tensor, [B or 1, H, T, T], optional
+        Is added to the scores.
+    """
     if query.is_cpu and torch.is_autocast_enabled("cpu") and has_native_bfloat16():
         # In bfloat16, the fused kernel's backward pass takes longer than all the linear layers'.
         return attention_weights(query, key.contiguous(), bias) @ value
@@ -37,6 +51,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None
 
 
 def attention_weights(query: Tensor, key: Tensor, bias: Tensor | None = None) -> Tensor:
+    """[B, H, T, T]: the weights that `attend` gives to the values. Rows are queries."""
     scores = query @ key.mT / math.sqrt(query.shape[-1])
     return (scores if bias is None else scores + bias).softmax(dim=-1)
 
@@ -58,5 +73,5 @@ def _in_autocast_precision(product: Callable[..., Tensor], *operands: Tensor | N
         return product(*operands)
     narrow = torch.get_autocast_dtype("cpu")
     with torch.autocast("cpu", enabled=False):
-        rounded = (None if one is None else one.to(narrow).float() for one in operands)
+        rounded = (None if tensor is None else tensor.to(narrow).float() for tensor in operands)
         return product(*rounded).to(narrow)

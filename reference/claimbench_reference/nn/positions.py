@@ -22,7 +22,17 @@ def sinusoidal_2d(side: int, width: int) -> Tensor:
 
 
 class Positions(nn.Module):
-    """Adds positions to ``side * side`` tokens, and puts a class token before them."""
+    """Adds positions to a grid of tokens, and puts a class token before them.
+
+    Parameters
+    ----------
+    kind : {"2d", "sinusoidal", "learned", "none"}
+        "2d" encodes row and column in sinusoids, and "sinusoidal" the place in reading order.
+    side : int
+        The grid has ``side * side`` tokens.
+    width : int
+        The length of a token's vector.
+    """
 
     table: Tensor
 
@@ -44,7 +54,14 @@ class Positions(nn.Module):
 
 
 class RelativeBias(nn.Module):
-    """A learned attention score for each head and each offset between two tokens of a grid."""
+    """A learned attention score for each head and each offset between two tokens of a grid.
+
+    Parameters
+    ----------
+    side : int
+        The grid has ``side * side`` tokens.
+    heads : int
+    """
 
     offsets: Tensor
 

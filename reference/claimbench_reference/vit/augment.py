@@ -11,28 +11,50 @@ LUMA = (0.299, 0.587, 0.114)
 
 
 def crop_and_flip(images: Tensor, shift: int = 4) -> Tensor:
-    """Move each image by up to ``shift`` pixels, padding with black, and mirror half of them."""
+    """Move each image, padding with black, and mirror half of them.
+
+    Parameters
+    ----------
+    images : Tensor, [B, C, H, W]
+    shift : int, default 4
+        The furthest move along each axis, in pixels.
+    """
     batch, device = len(images), images.device
     top, left = torch.randint(2 * shift + 1, (2, batch), device=device)
     mirrored = torch.rand(batch, device=device) < 0.5
     padded = F.pad(images, (shift,) * 4)
     both = torch.cat([padded, padded.flip(-1)]).contiguous()
-    image, channel, row, _ = both.stride()
+    image_stride, channel_stride, row_stride, _ = both.stride()
     # A crop lies within one run of memory, and runs copy far faster than indexed pixels.
-    which = torch.arange(batch, device=device) + batch * mirrored
-    starts = which * image + top * row + torch.where(mirrored, 2 * shift - left, left)
-    length = image - 2 * shift * (row + 1)
+    source = torch.arange(batch, device=device) + batch * mirrored.long()
+    left = torch.where(mirrored, 2 * shift - left, left)
+    starts = source * image_stride + top * row_stride + left
+    length = image_stride - 2 * shift * (row_stride + 1)
     runs = both.view(-1).unfold(0, length, 1).index_select(0, starts)
-    return runs.as_strided(images.shape, (length, channel, row, 1)).contiguous()
+    return runs.as_strided(images.shape, (length, channel_stride, row_stride, 1)).contiguous()
 
 
 def cutout(images: Tensor, size: int = 16) -> Tensor:
-    """Grey out one square of each image. It may lie partly outside."""
+    """Grey out one square of each image. It may lie partly outside.
+
+    Parameters
+    ----------
+    images : Tensor, [B, C, H, W]
+    size : int, default 16
+        The side of the square, in pixels.
+    """
     return images.masked_fill(random_squares(images, size), MID_GREY)
 
 
 def colour_jitter(images: Tensor, strength: float = 0.4) -> Tensor:
-    """Scale each RGB image's saturation, contrast and brightness by 1 ± up to ``strength``."""
+    """Scale each image's saturation, contrast and brightness.
+
+    Parameters
+    ----------
+    images : Tensor, [B, 3, H, W]
+    strength : float, default 0.4
+        Each factor lies within this distance of 1.
+    """
     saturation, contrast, brightness = 1 + strength * _spread(images, 3)[..., None, None, None]
     pixels = images.float()
     red, green, blue = pixels.split(1, dim=1)
@@ -43,7 +65,16 @@ def colour_jitter(images: Tensor, strength: float = 0.4) -> Tensor:
 
 
 def turn_and_zoom(images: Tensor, degrees: float = 15, zoom: float = 0.15) -> Tensor:
-    """Rotate each square image by up to ``degrees``, and scale it by 1 ± up to ``zoom``."""
+    """Rotate and scale each image, filling the corners by reflection.
+
+    Parameters
+    ----------
+    images : Tensor, [B, C, H, H]
+    degrees : float, default 15
+        The largest turn, either way.
+    zoom : float, default 0.15
+        The scale lies within this distance of 1.
+    """
     turn, stretch = _spread(images, 2)
     angle, scale = math.radians(degrees) * turn, 1 + zoom * stretch
     cos, sin, zero = angle.cos() / scale, angle.sin() / scale, torch.zeros_like(angle)

@@ -15,7 +15,20 @@ FIRST_GAIN = 1e-6
 
 @dataclass(frozen=True)
 class ConvNeXtConfig:
-    """The defaults are ConvNeXt-T's. Each stage halves the grid and doubles the width."""
+    """The shape of a `ConvNeXt`. The defaults are ConvNeXt-T's.
+
+    Parameters
+    ----------
+    patch : int, default 4
+        The side in pixels of the first stage's tokens.
+    width : int, default 96
+        Of the first stage. Each later one halves the grid and doubles the width.
+    depths : tuple of int, default (3, 3, 9, 3)
+        The blocks in each stage.
+    classes : int, default 1000
+    channels : int, default 3
+        Of the images.
+    """
 
     patch: int = 4
     width: int = 96
@@ -25,6 +38,8 @@ class ConvNeXtConfig:
 
 
 class ConvBlock(nn.Module):
+    """A depthwise convolution and a feed-forward layer, added to a grid of tokens of ``width``."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.depthwise = nn.Conv2d(width, width, KERNEL, padding=KERNEL // 2, groups=width)
@@ -41,6 +56,12 @@ class ConvBlock(nn.Module):
 class ConvNeXt(nn.Module):
     """Classifies images whose values run from 0 to 255.
 
+    Parameters
+    ----------
+    config : ConvNeXtConfig
+
+    Examples
+    --------
     >>> config = ConvNeXtConfig(width=12, depths=(1, 1), classes=10)
     >>> ConvNeXt(config)(torch.zeros(2, 3, 32, 32)).shape
     torch.Size([2, 10])

@@ -17,19 +17,40 @@ TINY = EncoderConfig(width=192, depth=12, heads=3, hidden=768)
 
 @dataclass(frozen=True)
 class ViTConfig:
+    """The shape of a `ViT`. The defaults are ViT-Tiny's, for CIFAR-10.
+
+    Parameters
+    ----------
+    patch : int, default 8
+        The side of a patch in pixels, which must divide ``side``.
+    encoder : EncoderConfig, default TINY
+    classes : int, default 10
+    side, channels : int, default 32 and 3
+        Of the square images.
+    skip_unread : bool, default True
+        Leave out work that cannot reach the class token. Turn off to cost the standard model.
+    positions : {"learned", "2d", "sinusoidal", "relative", "none"}, default "learned"
+        "relative" is a learned attention score for each offset. `Positions` describes the others.
+    """
+
     patch: int = 8
     encoder: EncoderConfig = TINY
     classes: int = 10
     side: int = 32
     channels: int = 3
     skip_unread: bool = True
-    """Leave out work that cannot reach the class token. Turn off to cost the standard model."""
     positions: PositionKind | Literal["relative"] = "learned"
 
 
 class ViT(nn.Module):
     """Classifies images whose values run from 0 to 255.
 
+    Parameters
+    ----------
+    config : ViTConfig
+
+    Examples
+    --------
     >>> import torch
     >>> ViT(ViTConfig(patch=8))(torch.zeros(2, 3, 32, 32)).shape
     torch.Size([2, 10])
@@ -48,6 +69,7 @@ class ViT(nn.Module):
             self.relative = RelativeBias(side, encoder.depth * encoder.heads)
 
     def embed(self, images: Tensor) -> Tensor:  # [B, C, H, W] -> [B, T, D]
+        """A token for each patch, without its position."""
         tokens: Tensor = self.embedding(standardise(patchify(images, self.config.patch)))
         return tokens
 

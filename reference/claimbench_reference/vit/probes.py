@@ -15,6 +15,15 @@ def between_patches(attention: Tensor) -> Tensor:
 def attention_distance(weights: Tensor, patch: int) -> Tensor:
     """[..., T, T] -> [...]: the mean distance in pixels from a patch to those it attends to.
 
+    Parameters
+    ----------
+    weights : Tensor, [..., T, T]
+        Attention over a square grid of patches. Rows are queries.
+    patch : int
+        The side of a patch in pixels.
+
+    Examples
+    --------
     >>> attention_distance(torch.eye(4).flip(0), patch=10)  # across a 2 x 2 grid
     tensor(14.1421)
     """
@@ -32,8 +41,18 @@ def edge_strength(images: Tensor, patch: int) -> Tensor:
 def receptive_field(network: nn.Module, channels: int, side: int) -> int:
     """The width in pixels of the input that moves the central output, read off its gradient.
 
-    ``network`` maps an image of ``side`` pixels to a feature map. Use average pooling in it: a
-    maximum passes gradient to one input only.
+    Parameters
+    ----------
+    network : nn.Module
+        Maps an image to a feature map. Use average pooling in it: a maximum passes gradient to one
+        input only.
+    channels, side : int
+        Of the square image to measure on, which must be wider than the field.
+
+    Examples
+    --------
+    >>> receptive_field(nn.Conv2d(1, 1, 3, padding=1), channels=1, side=8)
+    3
     """
     image = torch.randn(1, channels, side, side, requires_grad=True)
     features = network(image)

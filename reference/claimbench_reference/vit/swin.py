@@ -18,7 +18,26 @@ from claimbench_reference.vit.grids import Stem, Tiles
 
 @dataclass(frozen=True)
 class SwinConfig:
-    """The defaults are Swin-T's. Each stage halves the grid, and doubles width and heads."""
+    """The shape of a `Swin`. The defaults are Swin-T's.
+
+    Parameters
+    ----------
+    patch : int, default 4
+        The side in pixels of the first stage's tokens.
+    width : int, default 96
+        Of the first stage. Each later one halves the grid, and doubles width and heads.
+    depths : tuple of int, default (2, 2, 6, 2)
+        The blocks in each stage.
+    heads : int, default 3
+        Of the first stage.
+    window : int, default 7
+        The side of a window in tokens. Windows must tile each stage's grid.
+    expansion : int, default 4
+        How many times wider the feed-forward layer is.
+    classes : int, default 1000
+    side, channels : int, default 224 and 3
+        Of the square images.
+    """
 
     patch: int = 4
     width: int = 96
@@ -32,6 +51,15 @@ class SwinConfig:
 
 
 class WindowBlock(nn.Module):
+    """A Transformer block whose tokens attend within windows.
+
+    Parameters
+    ----------
+    config : EncoderConfig
+    side, window, shift : int
+        In tokens: the side of the grid, the side of a window, and how far the windows are moved.
+    """
+
     order: Tensor
     restore: Tensor
     barrier: Tensor
@@ -61,6 +89,12 @@ class WindowBlock(nn.Module):
 class Swin(nn.Module):
     """Classifies images whose values run from 0 to 255.
 
+    Parameters
+    ----------
+    config : SwinConfig
+
+    Examples
+    --------
     >>> config = SwinConfig(width=12, depths=(2, 2), window=4, classes=10, side=32)
     >>> Swin(config)(torch.zeros(2, 3, 32, 32)).shape
     torch.Size([2, 10])
@@ -77,7 +111,8 @@ class Swin(nn.Module):
             window = min(config.window, side)
             shift = window // 2 if window < side else 0
             block = EncoderConfig(width, depth, heads, config.expansion * width)
-            layers += [WindowBlock(block, side, window, shift * (n % 2)) for n in range(depth)]
+            for index in range(depth):
+                layers.append(WindowBlock(block, side, window, shift if index % 2 else 0))
         self.features = nn.Sequential(*layers, nn.LayerNorm(width))
         self.head = Linear(width, config.classes)
 

@@ -12,7 +12,16 @@ from claimbench_reference.nn.encoder import EncoderConfig
 from claimbench_reference.nn.positions import RelativeBias
 from claimbench_reference.nn.stock import StockEncoder
 from claimbench_reference.nn.training import Recipe, Trainer
-from claimbench_reference.vit import ConvNeXt, ConvNeXtConfig, Swin, SwinConfig, ViT, ViTConfig
+from claimbench_reference.vit import (
+    CNN,
+    CNNConfig,
+    ConvNeXt,
+    ConvNeXtConfig,
+    Swin,
+    SwinConfig,
+    ViT,
+    ViTConfig,
+)
 from claimbench_reference.vit.grids import Tiles
 from claimbench_reference.vit.probes import (
     attention_distance,
@@ -90,6 +99,7 @@ def test_tiles_and_a_linear_layer_equal_a_strided_convolution():
     ("kind", "config"),
     [
         (ViT, RELATIVE),
+        (CNN, CNNConfig((8, 8), classes=2)),
         (Swin, SwinConfig(2, 8, (2, 1), heads=2, window=2, classes=2, side=8)),
         (ConvNeXt, ConvNeXtConfig(2, 8, (1, 1), classes=2)),
     ],
@@ -131,7 +141,7 @@ def test_attention_maps_match_stock():
     model, biases = ViT(RELATIVE), torch.randn(SMALL.depth, 1, SMALL.heads, 5, 5)
     x = torch.randn(1, 5, SMALL.width)
     maps = model.encoder.attention(x, biases)
-    for depth, layer in enumerate(StockEncoder(model.encoder, SMALL).layers):
+    for depth, layer in enumerate(StockEncoder(model.encoder).layers):
         normed, mask = layer.norm1(x), biases[depth, 0]
         _, weights = layer.self_attn(*[normed] * 3, attn_mask=mask, average_attn_weights=False)
         checks.check_close(maps[:, depth], weights, atol=1e-5)

@@ -4,6 +4,7 @@ import torch
 from PIL import Image, ImageEnhance
 from scipy import ndimage
 from torch import nn
+from torch.nn import functional as F
 
 from claimbench import checks
 from claimbench_reference.nn.training import Recipe
@@ -88,3 +89,14 @@ def test_training_on_mixed_images_learns_the_plain_ones():
     trainer = MixingTrainer(nn.Sequential(nn.Flatten(), nn.Linear(48, 2)), Recipe(5, 16, 0.02), 2)
     trainer.fit([images], targets)
     assert torch.equal(trainer.predict(images).argmax(dim=1), targets)
+
+
+def test_augmentation_only_shifts_and_mirrors():
+    torch.manual_seed(0)
+    images = torch.rand(20, 3, 6, 6)
+    windows = F.pad(images, (1,) * 4).unfold(2, 6, 1).unfold(3, 6, 1).flatten(2, 3)
+    candidates = torch.cat([windows, windows.flip(-1)], dim=2)
+    matches = (candidates == crop_and_flip(images, 1)[:, :, None]).all(dim=(1, 3, 4))
+    assert matches.any(dim=1).all()
+    assert matches[:, :9].any()
+    assert matches[:, 9:].any()
