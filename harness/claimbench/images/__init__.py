@@ -1,6 +1,6 @@
 """The one image reader: files in a folder or an archive, and the pixels that they show."""
 
-from claimbench.images.decoding import MOST_PIXELS, decode, is_image, open_image
+from claimbench.images.decoding import MOST_PIXELS, decode, is_image, open_image, starts_like_image
 from claimbench.images.files import (
     MOST_ARCHIVE_BYTES,
     MOST_FILE_BYTES,
@@ -24,5 +24,6 @@ __all__ = [
     "open_files",
     "open_image",
     "read_files",
+    "starts_like_image",
     "version",
 ]

@@ -22,7 +22,7 @@ MOST_ARCHIVE_BYTES = 16 * 10**9
 
 CHUNK_BYTES = 2**16
 ZIP_DECLARES_UTF8, ZIP_UNIX = 0x800, 3
-CLUTTER = (".", "__MACOSX", "@eaDir")
+HIDDEN = (".", "__MACOSX", "@eaDir")
 DAMAGE = (
     OSError,
     EOFError,
@@ -48,21 +48,31 @@ class _Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """What a folder or an archive holds, less hidden files, by names relative to it."""
+    """What a folder or an archive holds, by names relative to it."""
 
     path: Path
     files: dict[PurePosixPath, Opener]
     """In stored order, which is the only quick order in which to read a compressed tar."""
     folders: set[PurePosixPath]
+    hidden: set[PurePosixPath]
+    """Files and folders that are left out for their names, such as ``.git`` and ``__MACOSX``."""
 
-    def read(self, name: PurePosixPath) -> bytes:
+    def read(
+        self, name: PurePosixPath, wanted_start: Callable[[bytes], bool] | None = None
+    ) -> bytes:
+        """The content of the file ``name``, or no bytes if ``wanted_start`` rejects its start."""
         with _explaining(f"Cannot read {self.path / name}"):
             file = self.files[name]()
+            if file is None and wanted_start:
+                return b""
             if file is None:
                 raise OSError("it is a broken link, or not a regular file")
             with file:
+                start = file.read(CHUNK_BYTES)
+                if wanted_start and not wanted_start(start):
+                    return b""
                 chunks = iter(partial(file.read, CHUNK_BYTES), b"")
-                content = b"".join(islice(chunks, MOST_FILE_BYTES // CHUNK_BYTES + 1))
+                content = b"".join([start, *islice(chunks, MOST_FILE_BYTES // CHUNK_BYTES)])
         if len(content) > MOST_FILE_BYTES:
             raise DataError(f"{self.path / name} is over the limit of {MOST_FILE_BYTES:,} bytes.")
         return content
@@ -70,7 +80,10 @@ class Listing:
 
 @contextlib.contextmanager
 def open_files(path: Path) -> Iterator[Listing]:
-    """List a folder or an archive, and hold it open. Limits are checked before any file is read."""
+    """List the folder, tar or zip at ``path``, and hold it open.
+
+    Limits are checked before any file is read.
+    """
     with contextlib.ExitStack() as stack:
         with _explaining(f"Cannot read {path} as a folder, a tar or a zip"):
             if path.is_dir():
@@ -84,14 +97,30 @@ def open_files(path: Path) -> Iterator[Listing]:
 
 
 def read_files(path: Path, wanted: Wanted) -> Iterator[tuple[PurePosixPath, bytes]]:
-    """The name and content of each wanted file."""
+    """The name and content of each wanted file.
+
+    Parameters
+    ----------
+    path
+        A folder, a tar or a zip.
+    wanted
+        Says by its name whether to read a file, as `is_image` does.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Path(folder, "notes.txt").touch()
+    ...     list(read_files(Path(folder), lambda name: name.suffix == ".txt"))
+    [(PurePosixPath('notes.txt'), b'')]
+    """
     with open_files(path) as listing:
         for name in filter(wanted, listing.files):
             yield name, listing.read(name)
 
 
 def version(path: Path) -> str:
-    """Changes when a file does, or anything below a folder."""
+    """A stamp of sizes and times, which changes with the file at ``path`` or anything below it."""
     if not path.is_dir():
         return digest(str(path), _stamp(path))
     with open_files(path) as listing:
@@ -108,7 +137,7 @@ def _stamp(file: Path) -> str:
 
 
 def _list(path: Path, entries: Iterable[_Entry]) -> Listing:
-    listing, unpacked_bytes = Listing(path, {}, set()), 0
+    listing, unpacked_bytes = Listing(path, {}, set(), set()), 0
     for count, entry in enumerate(entries, 1):
         unpacked_bytes += entry.unpacked_bytes
         if unpacked_bytes > MOST_ARCHIVE_BYTES:
@@ -117,11 +146,13 @@ def _list(path: Path, entries: Iterable[_Entry]) -> Listing:
                 "Unpack it, and give the folder."
             )
         parts = [part for part in entry.name.split("/") if part not in ("", ".", "..")]
-        if not any(part.startswith(CLUTTER) for part in parts):
-            if entry.open:
-                listing.files[PurePosixPath(*parts)] = entry.open
-            else:
-                listing.folders.add(PurePosixPath(*parts))
+        hidden_depths = [depth for depth, part in enumerate(parts, 1) if part.startswith(HIDDEN)]
+        if hidden_depths:
+            listing.hidden.add(PurePosixPath(*parts[: hidden_depths[0]]))
+        elif entry.open:
+            listing.files[PurePosixPath(*parts)] = entry.open
+        else:
+            listing.folders.add(PurePosixPath(*parts))
         # macOS packs a hidden twin with every file, so entries get a wider limit than files.
         if len(listing.files) > MOST_FILES or count > 3 * MOST_FILES:
             raise DataError(f"{path} holds more than {MOST_FILES:,} files, which is the limit.")
@@ -135,11 +166,11 @@ def _walk(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Itera
         return
     yield _Entry(prefix, None)
     for name in sorted(os.listdir(folder)):  # noqa: PTH208 - strings sort much faster than paths
-        if not name.startswith(CLUTTER):
-            if (child := folder / name).is_dir():
-                yield from _walk(child, f"{prefix}{name}/", (*above, real))
-            else:
-                yield _Entry(prefix + name, partial(_open_regular, child))
+        child = folder / name
+        if not name.startswith(HIDDEN) and child.is_dir():
+            yield from _walk(child, f"{prefix}{name}/", (*above, real))
+        else:
+            yield _Entry(prefix + name, partial(_open_regular, child))
 
 
 def _open_regular(file: Path) -> IO[bytes] | None:

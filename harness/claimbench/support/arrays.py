@@ -9,7 +9,7 @@ MOST_SHOWN = 5
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    """`np.asarray`, for torch tensors with gradients, on a GPU or in bfloat16 too."""
+    """``np.asarray(value)``, for torch tensors with gradients, on a GPU or in bfloat16 too."""
     if hasattr(value, "detach"):
         value = value.detach().cpu()
         value = value.float() if "bfloat" in str(value.dtype) else value
@@ -19,6 +19,13 @@ def as_array(value: Any) -> NDArray[Any]:
 def is_sparse(value: Any) -> bool:
     """Whether ``value`` is a SciPy sparse matrix. Asking SciPy would mean importing it."""
     return hasattr(type(value), "tocsr")
+
+
+def as_dense(value: Any) -> NDArray[Any]:
+    """`as_array`, for a ``value`` that may be a sparse matrix or a sparse tensor."""
+    if is_sparse(value):
+        return np.asarray(value.toarray())
+    return as_array(value.to_dense() if hasattr(type(value), "to_dense") else value)
 
 
 def table_columns(value: Any) -> list[tuple[Any, Any]] | None:
@@ -36,14 +43,29 @@ def table_columns(value: Any) -> list[tuple[Any, Any]] | None:
 def array_differences(
     name: str, expected: NDArray[Any], actual: NDArray[Any], rtol: float, atol: float
 ) -> list[str]:
-    """The count of values outside the tolerance, and the worst of them. Shapes must be equal."""
-    close = np.isclose(actual, expected, rtol=rtol, atol=atol, equal_nan=True)
-    wrong = np.flatnonzero(~close)
+    """The count of values outside the tolerance, and the worst of them.
+
+    Parameters
+    ----------
+    name
+        What the first line calls the array.
+    expected, actual
+        Numbers, in arrays of one shape. NaN equals NaN.
+    rtol, atol
+        As in `numpy.isclose`. If both are 0, integers of any size are compared exactly.
+    """
+    if rtol == atol == 0:
+        close = (actual == expected) | ((actual != actual) & (expected != expected))
+    else:
+        close = np.isclose(actual, expected, rtol=rtol, atol=atol, equal_nan=True)
+    wrong = np.flatnonzero(np.logical_not(close))
     if not len(wrong):
         return []
     old, new = expected.ravel()[wrong], actual.ravel()[wrong]
-    gaps = np.nan_to_num(np.abs(new.astype(np.float64) - old), nan=np.inf)
-    lines = [f"{name}: {len(wrong)} of {actual.size} values differ (rtol {rtol:g}, atol {atol:g})"]
+    wide = np.result_type(new, old, np.float64)  # unsigned integers would wrap around
+    gaps = np.nan_to_num(np.abs(new.astype(wide) - old.astype(wide)), nan=np.inf)
+    tolerance = f" (rtol {rtol:g}, atol {atol:g})" if rtol or atol else ""
+    lines = [f"{name}: {len(wrong)} of {actual.size} values differ{tolerance}"]
     for worst in np.argsort(-gaps, kind="stable")[:MOST_SHOWN]:
         place = [int(index) for index in np.unravel_index(wrong[worst], actual.shape)]
         lines.append(f"  at {place}: expected {old[worst]}, got {new[worst]}")

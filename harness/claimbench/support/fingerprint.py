@@ -152,7 +152,7 @@ def _hash_rows(data: Any) -> Hashes:
         matrix.sum_duplicates()
         terms = _hash_values(matrix.data) * _column_weights(matrix.indices)
         totals = np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)])
-        return np.diff(np.take(totals, matrix.indptr))
+        return np.asarray(np.diff(totals[matrix.indptr]))
     if columns := table_columns(data):
         hashed = [_hash_values(_as_examples(column)) for _, column in columns]
         return _weighted_sum(np.stack(hashed, axis=1))

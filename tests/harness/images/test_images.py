@@ -79,6 +79,32 @@ def test_deep_pixels_are_scaled_and_not_clipped(values, kind):
     np.testing.assert_array_equal(shown(saved(values, kind), "L"), GREY)
 
 
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (1030 + GREY.astype(np.uint16), "PNG"),
+        (16 * GREY.astype(np.uint16), "TIFF"),
+        (GREY.astype(np.float32) / 1e5, "TIFF"),
+        (GREY.astype(np.float32) / 100, "TIFF"),
+        (np.where(GREY == 239, 65535, 1030 + GREY.astype(np.uint16)), "PNG"),
+        (np.where(GREY == 0, 0, 30_000 + GREY.astype(np.uint16)), "PNG"),
+    ],
+    ids=["narrow", "12 bits", "dim floats", "floats past 1", "hot pixel", "padding"],
+)
+def test_deep_pixels_in_a_narrow_range_keep_their_detail(values, kind):
+    np.testing.assert_allclose(shown(saved(values, kind), "L"), GREY * (255 / 239), atol=0.5)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tiff"])
+@pytest.mark.parametrize("alpha", [[], [np.full(GREY.shape, 65535, np.uint16)]])
+def test_16_bit_colour_keeps_its_detail(suffix, alpha):
+    cv2 = pytest.importorskip("cv2")  # Pillow cannot write it
+    colour = COLOUR.astype(np.uint16)
+    for values in (1030 + colour, 257 * colour):
+        _, content = cv2.imencode(suffix, np.dstack([values[..., ::-1], *alpha]))
+        np.testing.assert_array_equal(shown(content.tobytes()), COLOUR)
+
+
 @pytest.mark.parametrize("odd", [np.nan, -500, 1e6])
 def test_values_on_no_known_scale_are_refused(odd):
     with pytest.raises(DataError, match=r"a\.png has values from"):
