@@ -136,6 +136,27 @@ def test_the_parts_of_a_division_are_never_taken_for_classes(tmp_path, folders):
         scenes(write_images(tmp_path, folders))
 
 
+@pytest.mark.parametrize(
+    ("folders", "inner"),
+    [
+        (["cats", "dogs"], "pets"),
+        (["cats", "dogs"], "dogs/old"),
+        (["train/cats", "train/dogs", "test/cats", "test/dogs"], "pets"),
+        (["train/cats", "train/dogs", "test/cats", "test/dogs"], "train/train"),
+    ],
+)
+def test_a_nested_copy_of_the_data_set_is_refused(tmp_path, folders, inner):
+    write_images(write_images(tmp_path, folders) / inner, folders)
+    with pytest.raises(DataError, match="second copy of the data set"):
+        scenes(tmp_path)
+
+
+def test_a_class_that_was_unpacked_into_itself_counts_once(tmp_path):
+    clean = digest(scenes(write_images(tmp_path)))
+    write_images(tmp_path / "cats", ["cats"])
+    assert digest(scenes(tmp_path)) == clean
+
+
 def test_uneven_small_classes_and_a_blank_image_are_usable(tmp_path):
     write_images(write_images(tmp_path, ["cats"], count=6), ["dogs"], count=15)
     Image.new("L", (40, 40)).save(tmp_path / "cats/image_0.png")

@@ -32,6 +32,7 @@ def find_classes(listing: Listing, wanted: Wanted) -> dict[PurePosixPath, Place]
     """The place of each wanted image, in stored order. It reads no file, so faults show at once."""
     places = _place(list(filter(wanted, listing.files)))
     _check_nesting(listing.path, places.values())
+    _check_copies(listing.path, places.values())
     _check_sizes(listing, places.values())
     return places
 
@@ -72,6 +73,26 @@ def _check_nesting(path: Path, places: Collection[Place]) -> None:
         raise DataError(
             f"In {path}, the folders {', '.join(map(repr, sorted(inner)[:3]))} do not look like "
             "classes. Use <class>/<image>, or train/<class>/<image> and test/<class>/<image>."
+        )
+
+
+def _check_copies(path: Path, places: Collection[Place]) -> None:
+    """Refuse a second copy of the data set, which archives often hold inside the first."""
+    labels = {place.label for place in places}
+    class_folders: dict[tuple[str | None, str], tuple[str, ...]] = {}
+    for place in places:
+        below_class = place.name.split("/")[2 if place.part else 1 : -1]
+        other_classes = [folder for folder in below_class if folder in labels - {place.label}]
+        first = class_folders.setdefault((place.part, place.label), place.folder)
+        if other_classes:
+            fault = f"{'/'.join(place.folder)!r} holds the class {other_classes[0]!r}"
+        elif first != place.folder:
+            fault = f"{'/'.join(first)!r} and {'/'.join(place.folder)!r} are the same class"
+        else:
+            continue
+        raise DataError(
+            f"In {path}, {fault}. That looks like a second copy of the data set. "
+            "Remove one copy, or give the inner folder."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from claimbench import DataError, Origin, Split
+from claimbench import DataError, Origin, Split, digest
 from claimbench.images import Wanted, decode, open_files
 from claimbench_studies.data.layout import find_classes
 
@@ -61,7 +61,12 @@ def read_class_folders(
         if len(places) > most:
             raise DataError(f"{path} holds more than {most:,} images, which is the limit.")
         images = {name: decode(path / name, listing.read(name), mode, resize) for name in places}
-    names = sorted(places, key=str)
+    # A class folder that was unpacked into itself would put each image on both sides of a split.
+    distinct = {
+        (places[name].folder, name.name, digest(images[name])): name
+        for name in sorted(places, key=lambda name: len(name.parts), reverse=True)
+    }
+    names = sorted(distinct.values(), key=str)
     is_test = np.array([places[name].part in ("test", "val") for name in names])
     return Pool(
         [images[name] for name in names],
