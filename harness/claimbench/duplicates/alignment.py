@@ -1,6 +1,7 @@
 """Lay one image over another, by Lucas-Kanade steps on a shift and a scale for each axis."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from claimbench.duplicates.resampling import Floats, Pixels, Rows, blur, cut, gr
 MOST_OFFSET, MOST_SCALE = 0.35, 1.8
 MARGIN = 0.025  # of the side, left out so that a shifted copy's fill does not bleed in
 DAMPING = 0.01
+
+
+class Pose(NamedTuple):
+    """One pair's offset and scale, as in `Matches`, once the test image is turned by an angle."""
+
+    offset: Floats
+    scale: Floats
+    angle: float
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class Matches:
         return (low + high) / 2, high - low - 2 * MARGIN
 
     def cut_both(self, train: Floats, test: Floats, side: int) -> tuple[Floats, Floats]:
+        """The overlap in each pair's ``train`` and ``test`` image, at ``side`` x ``side``."""
         centre, size = self.overlap()
         moved = self.offset + self.scale * centre, self.scale * size
         return cut(train, side, centre, size), cut(test, side, *moved)
@@ -38,7 +48,19 @@ class Matches:
 def align(
     matches: Matches, train: Pixels, test: Pixels, side: int, steps: int
 ) -> tuple[Matches, Floats, Floats]:
-    """Better matches, and what each pair has in common, as two stacks of ``side`` x ``side``."""
+    """Better matches, and what each pair has in common, as two stacks of images.
+
+    Parameters
+    ----------
+    matches
+        Rows of ``train`` and ``test``, roughly aligned.
+    train, test
+        Stacks of square images.
+    side
+        The resolution at which to compare them, and of the stacks returned.
+    steps
+        How many Lucas-Kanade steps to take.
+    """
     images = train[matches.train].astype(np.float32), test[matches.test].astype(np.float32)
     for _ in range(steps):
         shift, stretch = _step(*map(texture, matches.cut_both(*images, side)))
@@ -53,11 +75,11 @@ def align(
 
 
 def texture(images: Floats) -> Floats:
-    """What is left without local brightness and contrast, which recolouring changes."""
+    """The ``images`` without local brightness and contrast, which recolouring changes."""
     detail = images - blur(images, 2)
     energy = blur(detail**2, 2)
-    floor = 0.1 * energy.mean(axis=(1, 2), keepdims=True) + 0.1  # keeps flat parts flat
-    return np.asarray(detail / np.sqrt(energy + floor))
+    least_energy = 0.1 * energy.mean(axis=(1, 2), keepdims=True) + 0.1  # keeps flat parts flat
+    return np.asarray(detail / np.sqrt(energy + least_energy))
 
 
 def _step(fixed: Floats, moving: Floats) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from claimbench.duplicates.alignment import Matches
 from claimbench.duplicates.descriptors import Describer
-from claimbench.duplicates.resampling import Floats, Pixels
+from claimbench.duplicates.resampling import Floats, Pixels, Rows
 
 CANDIDATES = 24  # for each test image
 SEARCHED_COMPONENTS = 64
@@ -29,29 +29,51 @@ GUESSES = np.array(
     ],
     np.float32,
 )
-WINDOWS = GUESSES * np.array([[1], [MIDDLE]], np.float32)
 WHOLE = GUESSES[:1]
 
 
-def find_candidates(train: Pixels, test: Pixels, count: int) -> Iterator[tuple[Matches, Floats]]:
-    """For a block of test images at a time, ``count`` roughly aligned matches of each.
+class TrainingIndex:
+    """The descriptors of the ``train`` images, whose components are fitted to ``test`` too."""
 
-    With them comes their resemblance: the cosine of the whole images' descriptors, unaligned.
-    """
-    describer = Describer(WINDOWS, train, test)
-    blocks = np.split(train, range(BLOCK_IMAGES, len(train), BLOCK_IMAGES))
-    parts = [describer.describe(block, WINDOWS[:1], SEARCHED_COMPONENTS)[0] for block in blocks]
-    middles = np.concatenate(parts)
-    wholes = np.concatenate([describer.describe(block, WHOLE)[0] for block in blocks])
-    step = max(BLOCK_PAIRS // max(count, CANDIDATES), 1)
-    for rows in np.split(np.arange(len(test)), range(step, len(test), step)):
-        views = describer.describe(test[rows], WINDOWS, SEARCHED_COMPONENTS)
+    def __init__(self, train: Pixels, test: Pixels) -> None:
+        self._describer = Describer(_windows(GUESSES), train, test)
+        blocks = np.split(train, range(BLOCK_IMAGES, len(train), BLOCK_IMAGES))
+        self._middle_blocks = [self.views(block, WHOLE)[0] for block in blocks]
+        self._middles = np.concatenate(self._middle_blocks)
+        self._wholes = np.concatenate([self._whole(block) for block in blocks])
+
+    def candidates(self, test: Pixels, count: int) -> Iterator[tuple[Matches, Floats]]:
+        """For a block of ``test`` images at a time, ``count`` roughly aligned matches of each.
+
+        With them comes their resemblance: the cosine of the whole images' descriptors, unaligned.
+        """
+        step = max(BLOCK_PAIRS // max(count, CANDIDATES), 1)
+        for rows in np.split(np.arange(len(test)), range(step, len(test), step)):
+            nearest, best_views = self.nearest(self.views(test[rows], GUESSES), count)
+            guesses = GUESSES[best_views.ravel()]
+            resemblance = np.vecdot(self._wholes[nearest], self._whole(test[rows])[:, None])
+            matches = Matches(rows.repeat(count), nearest.ravel(), guesses[:, 0], guesses[:, 1])
+            yield matches, resemblance.ravel()
+
+    def views(self, images: Pixels, guesses: Floats) -> Floats:
+        """Describe the ``images`` where each of the ``guesses`` puts a copy's middle."""
+        return self._describer.describe(images, _windows(guesses), SEARCHED_COMPONENTS)
+
+    def nearest(self, views: Floats, count: int) -> tuple[Rows, Rows]:
+        """For each image, the ``count`` training rows nearest any of its ``views``, and which."""
         stacked = np.concatenate(views)
         similarity = np.hstack(
-            [(stacked @ part.T).reshape(len(views), len(rows), -1).max(axis=0) for part in parts]
+            [
+                (stacked @ block.T).reshape(*views.shape[:2], -1).max(axis=0)
+                for block in self._middle_blocks
+            ]
         )
         nearest = np.argpartition(similarity, -count, axis=1)[:, -count:]
-        guesses = GUESSES[(middles[nearest] @ views.transpose(1, 2, 0)).argmax(axis=2).ravel()]
-        resemblance = np.vecdot(wholes[nearest], describer.describe(test[rows], WHOLE)[0][:, None])
-        matches = Matches(rows.repeat(count), nearest.ravel(), guesses[:, 0], guesses[:, 1])
-        yield matches, resemblance.ravel()
+        return nearest, (self._middles[nearest] @ views.transpose(1, 2, 0)).argmax(axis=2)
+
+    def _whole(self, images: Pixels) -> Floats:
+        return np.asarray(self._describer.describe(images, WHOLE)[0])
+
+
+def _windows(guesses: Floats) -> Floats:
+    return guesses * np.array([[1], [MIDDLE]], np.float32)

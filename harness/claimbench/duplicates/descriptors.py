@@ -1,5 +1,7 @@
 """Describe a window of an image by the strength and direction of its edges, in a grid of cells."""
 
+import math
+
 import numpy as np
 
 from claimbench.duplicates.resampling import Floats, Pixels, blur, cut
@@ -17,7 +19,9 @@ class Describer:
     """
 
     def __init__(self, windows: Floats, *sets: Pixels) -> None:
-        sample = np.concatenate([images[:: -(-len(images) // FITTED_IMAGES)] for images in sets])
+        sample = np.concatenate(
+            [images[:: math.ceil(len(images) / FITTED_IMAGES)] for images in sets]
+        )
         features = np.concatenate(_pooled_edges(sample, windows))
         variances, axes = np.linalg.eigh(np.cov(features.T))
         weights = (variances + 0.01 * variances.mean() + 1e-9) ** -0.25

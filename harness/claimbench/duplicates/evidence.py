@@ -40,22 +40,36 @@ def plainness(images: Pixels) -> Floats:
     return np.asarray(np.interp(share, BACKGROUND_SHARES, (0, 1)))
 
 
-def doubt(matches: Matches, first: Floats, second: Floats, plain: Floats, sides: Floats) -> Floats:
-    """What to take off the agreement. ``sides`` is the true resolution of the smaller image."""
+def doubt(
+    matches: Matches, first: Floats, second: Floats, plain: Floats, sides: Floats, rotated: bool
+) -> Floats:
+    """What to take off the agreement.
+
+    Parameters
+    ----------
+    matches, first, second
+        The pairs, and what the images of each have in common.
+    plain
+        The `plainness` of each pair's less plain image.
+    sides
+        The true resolution of its smaller image.
+    rotated
+        Whether the second images had to be turned.
+    """
     share = _share_with_common_detail(first, second)
     plain = np.maximum(plain, np.interp(share, DETAILED_SHARES, (1, 0)))
     blurred = np.interp(np.maximum(_sharpness(first), _sharpness(second)), SHARPNESSES, (1, 0))
     strictness = np.maximum(plain * DRAWING_STRICTNESS, blurred * BLUR_STRICTNESS)
     move = (np.abs(matches.offset) + np.abs(matches.scale - 1) / 2).max(axis=1)
-    chance = np.interp(
-        plain * (1 + np.minimum(move / NOTICEABLE_MOVE, 1)), (0, 1, 2), [*CHANCE_DETAIL.values()]
-    )
+    moved = 1 if rotated else np.minimum(move / NOTICEABLE_MOVE, 1)
+    chance = np.interp(plain * (1 + moved), (0, 1, 2), list(CHANCE_DETAIL.values()))
     detail = share * np.minimum(sides, first.shape[-1]) ** 2
-    local = strictness * _worst_disagreement(first, second)
+    local = strictness * worst_disagreement(first, second)
     return np.asarray(local + (chance / (detail + 1)) ** 2, np.float32)
 
 
 def correlation(first: Floats, second: Floats) -> Floats:
+    """The cosine between each image of ``first`` and its partner in ``second``."""
     return np.asarray(_mean(_unit(first) * _unit(second)).ravel())
 
 
@@ -83,12 +97,12 @@ def _sharpness(images: Floats) -> Floats:
     return np.asarray(_corners(images).std(axis=(1, 2)) / (images.std(axis=(1, 2)) + 1e-3))
 
 
-def _worst_disagreement(first: Floats, second: Floats) -> Floats:
-    """About one less the correlation, in the patch where that is lowest."""
+def worst_disagreement(first: Floats, second: Floats) -> Floats:
+    """About one less the correlation of ``first`` and ``second``, where that is lowest."""
     first, second = _unit(_spots(first)), _unit(_spots(second))
     energy = blur(first**2 + second**2, 1.5)
-    floor = 0.1 * energy.max(axis=(1, 2), keepdims=True) + 1e-6
-    return np.asarray((blur((first - second) ** 2, 1.5) / (energy + floor)).max(axis=(1, 2)))
+    least_energy = 0.1 * energy.max(axis=(1, 2), keepdims=True) + 1e-6
+    return np.asarray((blur((first - second) ** 2, 1.5) / (energy + least_energy)).max(axis=(1, 2)))
 
 
 def _unit(images: Floats) -> Floats:

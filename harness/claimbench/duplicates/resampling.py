@@ -18,7 +18,7 @@ SOFTNESS = 0.6  # in output pixels: the least blur that looks the same at any su
 
 
 def grid(side: int) -> Floats:
-    """The coordinates of pixel centres."""
+    """The coordinates of pixel centres along a ``side`` of so many pixels."""
     return ((np.arange(side) + 0.5) / side - 0.5).astype(np.float32)
 
 
@@ -29,7 +29,19 @@ def cut(
     size: ArrayLike = (1, 1),
     softness: float = SOFTNESS,
 ) -> Floats:
-    """One window of all images, or one for each, as ``side`` x ``side`` Gaussian samples."""
+    """Resample a window of each image.
+
+    Parameters
+    ----------
+    images
+        A stack of square images.
+    side
+        The side of each result, in pixels.
+    centre, size
+        One window for all images, or one for each.
+    softness
+        The deviation of the Gaussian that each sample averages over, in the result's pixels.
+    """
     positions = np.asarray(centre)[..., None] + np.asarray(size)[..., None] * grid(side)
     steps = ((positions + 0.5) * STEPS).astype(np.intp)
     table = _weights(images.shape[-1], softness / side)
@@ -38,6 +50,7 @@ def cut(
 
 
 def blur(images: Floats, pixels: float) -> Floats:
+    """Blur ``images`` by a Gaussian with a deviation of so many ``pixels``."""
     return cut(images, images.shape[-1], softness=pixels)
 
 

@@ -1,28 +1,20 @@
-"""The search: many candidates looked at briefly, then a few looked at closely."""
+"""The search for copies, from two folders to a list of pairs."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
-from claimbench.duplicates.alignment import Matches, align, texture
-from claimbench.duplicates.candidates import CANDIDATES, find_candidates
-from claimbench.duplicates.evidence import agreement, correlation, doubt, plainness
-from claimbench.duplicates.resampling import Floats, Rows
-from claimbench.duplicates.thumbnails import COARSE, FINE, Thumbnails, read_thumbnails
+from claimbench.duplicates.matching import MOST_MATCHES, Match, find_matches
+from claimbench.duplicates.pages import recheck_pages
+from claimbench.duplicates.thumbnails import Thumbnails, is_unsearchable, read_thumbnails
 from claimbench.errors import ClaimbenchError, DataError
+from claimbench.images import open_files
 
 THRESHOLD = 0.75
 MOST_TOP, MOST_TOP_EACH = 100_000, 1000  # in all, and for each test image
-MOST_MATCHES = 10  # for each test image
-GLANCE_SIDE = 16
-PROMISING = 0.7  # a correlation at that side
-RUNNER_UP_PENALTY = 1.5
-COPY_FLOOR = 0.55  # the least score of a sure copy
 ALMOST_ONE = 0.9999
 
 
@@ -40,6 +32,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Duplicates:
+    """What `find_duplicates` found, and what it searched."""
+
     pairs: list[Pair]
     """Most alike first."""
     repeated: list[str]
@@ -48,10 +42,20 @@ class Duplicates:
     test: Path
     train_count: int
     test_count: int
+    skipped: list[Path] = field(default_factory=list)
+    """Files on either side that were not read as images, and hidden files and folders."""
+
+    @property
+    def unsearched(self) -> list[Path]:
+        """The skipped files that may hold a copy: archives, and images in unreadable formats."""
+        return list(filter(is_unsearchable, self.skipped))
 
     @property
     def status(self) -> int:
-        return 1 if self.repeated else 0
+        """The exit status: 1 if there is a copy, else 2 if any file is `unsearched`, else 0."""
+        if self.repeated:
+            return 1
+        return 2 if self.unsearched else 0
 
 
 def find_duplicates(
@@ -61,10 +65,31 @@ def find_duplicates(
     threshold: float = THRESHOLD,
     top: int | None = None,
 ) -> Duplicates:
-    """Find the test images that repeat training images, in two folders or archives.
+    """Find the test images that repeat training images, exactly or after editing.
 
-    It lists the pairs whose evidence reaches ``threshold``; or, with ``top``, that many pairs
-    whatever their evidence.
+    Parameters
+    ----------
+    train, test
+        Folders of any nesting, tars or zips.
+    threshold
+        The least evidence of a copy. At 1, only the same pixels count.
+    top
+        List this many of the best pairs, copies or not. By default the copies are listed.
+
+    Raises
+    ------
+    DataError
+        If a side holds no images, or an image is damaged.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from PIL import Image
+    >>> with tempfile.TemporaryDirectory() as train, tempfile.TemporaryDirectory() as test:
+    ...     Image.radial_gradient("L").save(f"{train}/moon.png")
+    ...     Image.radial_gradient("L").save(f"{test}/copy.bmp")
+    ...     find_duplicates(train, test).pairs
+    [Pair(test='copy.bmp', train='moon.png', score=1.0, evidence=1.0)]
     """
     if not 0 < threshold <= 1:
         raise ClaimbenchError(f"The threshold must be above 0 and at most 1, not {threshold}.")
@@ -72,17 +97,24 @@ def find_duplicates(
         raise ClaimbenchError(f"top must be from 1 to {MOST_TOP:,}, not {top}.")
     train, test = Path(train), Path(test)
     _check_apart(train, test)
-    training, testing = read_thumbnails(train, test)
-    least = min(math.ceil((top or 1) / len(testing.names)), MOST_TOP_EACH)  # to fill the list
-    exact = list(_exact_pairs(training, testing, max(least, MOST_MATCHES)))
-    known = {(pair.test, pair.train) for pair in exact}
-    near = _near_pairs(training, testing, least)
-    pairs = exact + [pair for pair in near if (pair.test, pair.train) not in known]
+    with open_files(train) as train_files, open_files(test) as test_files:
+        training, skipped_train = read_thumbnails(train_files)
+        testing, skipped_test = read_thumbnails(test_files)
+        least = min(math.ceil((top or 1) / len(testing.names)), MOST_TOP_EACH)  # to fill the list
+        exact = list(_exact_pairs(training, testing, max(least, MOST_MATCHES)))
+        known = {(pair.test, pair.train) for pair in exact}
+        matches = find_matches(training, testing, least, threshold)
+        edited = [match for match in matches if (match.test, match.train) not in known]
+        edited = recheck_pages(edited, train_files, test_files, threshold)
+
+    pairs = [*exact, *map(_edited_pair, edited)]
     pairs.sort(key=lambda pair: (-pair.score, pair.test, pair.train))
+    skipped = [train / name for name in skipped_train] + [test / name for name in skipped_test]
     copies = [pair for pair in pairs if pair.evidence >= threshold]
     repeated = sorted({pair.test for pair in copies})
     listed = pairs[:top] if top else copies
-    return Duplicates(listed, repeated, train, test, len(training.names), len(testing.names))
+    counts = len(training.names), len(testing.names)
+    return Duplicates(listed, repeated, train, test, *counts, skipped)
 
 
 def _check_apart(train: Path, test: Path) -> None:
@@ -101,38 +133,7 @@ def _exact_pairs(train: Thumbnails, test: Thumbnails, most: int) -> Iterator[Pai
         yield from (Pair(name, original, 1.0, 1.0) for original in by_hash[pixels][:most])
 
 
-def _near_pairs(train: Thumbnails, test: Thumbnails, least: int) -> Iterator[Pair]:
-    count = min(max(CANDIDATES, least), len(train.names))
-    for matches, resemblance in find_candidates(train.coarse, test.coarse, count):
-        matches, *views = align(matches, train.coarse, test.coarse, GLANCE_SIDE, steps=3)
-        glance = correlation(*map(texture, views))
-        kept = _shortlist(glance.reshape(-1, count), resemblance.reshape(-1, count), least)
-        agreeing, evidence = _examine(matches[kept], train, test)
-        # Of several matches the least edited leads, so that one much-copied picture cannot fill
-        # the head of the list. Yet a sure copy, however edited, outranks a chance resemblance.
-        behind = resemblance.reshape(-1, count).max(axis=1).repeat(count) - resemblance
-        alike = np.sqrt(agreeing * resemblance[kept].clip(0)) - RUNNER_UP_PENALTY * behind[kept]
-        scores = np.maximum(alike, COPY_FLOOR * evidence)
-        for row, *values in zip(kept, scores, evidence, strict=True):
-            names = test.names[matches.test[row]], train.names[matches.train[row]]
-            yield Pair(*names, *(min(round(float(value), 4), ALMOST_ONE) for value in values))
-
-
-def _shortlist(glance: Floats, resemblance: Floats, least: int) -> Rows:
-    """Of each test image's row of candidates: the best by either measure, and any that promise."""
-    aligned, either = ((-values).argsort().argsort() for values in (glance, glance + resemblance))
-    promising = (glance > PROMISING) & (either < MOST_MATCHES)
-    return np.flatnonzero((aligned == 0) | (either < least) | promising)
-
-
-def _examine(matches: Matches, train: Thumbnails, test: Thumbnails) -> tuple[Floats, Floats]:
-    """Each pair's agreement and evidence, at the finer size if both images have it."""
-    sides = np.minimum(train.sides[matches.train], test.sides[matches.test])
-    plain = np.minimum(plainness(train.coarse[matches.train]), plainness(test.coarse[matches.test]))
-    matches, first, second = align(matches, train.coarse, test.coarse, COARSE, steps=3)
-    agreeing, doubted = agreement(first, second), doubt(matches, first, second, plain, sides)
-    if len(large := np.flatnonzero(sides >= FINE)):
-        matches, first, second = align(matches[large], train.fine, test.fine, FINE, steps=2)
-        agreeing[large] = agreement(first, second)
-        doubted[large] = doubt(matches, first, second, plain[large], sides[large])
-    return agreeing, (agreeing - doubted).clip(0)
+def _edited_pair(match: Match) -> Pair:
+    """Only the same pixels reach 1."""
+    score, evidence = (min(round(value, 4), ALMOST_ONE) for value in (match.score, match.evidence))
+    return Pair(match.test, match.train, score, evidence)

@@ -49,6 +49,17 @@ def chart(seed):
     return image
 
 
+def form(seed):
+    """A page of fixed text with a few fields, which the seed fills in."""
+    image, letters = Image.new("L", (800, 500), "white"), list("abcdefghiklmnoprstuw  ")
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(16)
+    for line in range(17):
+        rng = np.random.default_rng([line, seed] if line % 6 == 3 else line)
+        text = "".join(rng.choice(letters, 20 if line % 6 == 3 else rng.integers(30, 80)))
+        draw.text((30, 25 + 26 * line), text, "black", font)
+    return image
+
+
 def write(folder, images):
     for name, image in images.items():
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
@@ -73,6 +84,10 @@ EDITS = {
     "cropped.png": lambda image: ImageOps.crop(image, 15),
     "corner.png": lambda image: image.crop((0, 0, 104, 104)),
     "letterboxed.png": lambda image: ImageOps.expand(image, (0, 20)),
+    "tilted.png": lambda image: image.rotate(3, Image.Resampling.BILINEAR),
+    "tilted to fit.png": lambda image: image.rotate(-14, Image.Resampling.BILINEAR, expand=True),
+    "on its side.jpg": lambda image: image.rotate(90),
+    "upside down.png": ImageOps.flip,
     "all at once.jpg": lambda image: ImageOps.mirror(image).crop((4, 10, 120, 124)).convert("L"),
 }
 
@@ -122,6 +137,21 @@ def test_a_re_encoded_or_resized_drawing_is_a_copy(tmp_path):
     assert sorted(found) == [("a.jpg", "0.png"), ("b.png", "1.png")]
 
 
+def test_forms_from_one_template_are_not_copies(tmp_path):
+    test = {"other.png": form(1), "small.jpg": form(0).reduce(2)}
+    test["turned.png"] = form(0).rotate(90, expand=True)
+    found = search(tmp_path, {"form.png": form(0)}, test)
+    assert sorted(found) == [("small.jpg", "form.png"), ("turned.png", "form.png")]
+
+
+def test_unrelated_images_with_a_narrow_range_of_16_bits_do_not_match(tmp_path):
+    def dim(seed):
+        return Image.fromarray(1030 + np.asarray(picture(seed).convert("L"), np.uint16) // 2)
+
+    test = {"other.png": dim(1), "exported.jpg": picture(0)}
+    assert search(tmp_path, {"a.png": dim(0)}, test) == [("exported.jpg", "a.png")]
+
+
 def test_every_copy_is_listed_and_the_least_edited_first(tmp_path):
     image = picture(0)
     train = {"1.png": ImageOps.mirror(image), "2.jpg": image, "3.png": image}
@@ -163,6 +193,26 @@ def test_top_lists_pairs_that_are_not_copies_and_still_passes(folders):
     listed = folders.run("duplicates", "train", "test", "--json", "--top", 28)
     scores = [pair["score"] for pair in json.loads(listed.out)["pairs"]]
     assert (listed.status, len(scores), scores) == (0, 28, sorted(scores, reverse=True))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM"])
+def test_an_image_is_searched_whatever_its_name(tmp_path, kind):
+    write(tmp_path / "b", {"new.png": picture(1)})
+    picture(0).save(tmp_path / "b/download", kind)
+    assert search(tmp_path, {"a.png": picture(0)}, {}) == [("download", "a.png")]
+
+
+def test_skipped_files_are_counted_and_those_that_may_hold_a_copy_do_not_pass(folders):
+    shutil.rmtree("test/a")
+    for name in ("test/cars.csv", "train/labels.csv", "test/.cache/a.png", "test/.cache/b.png"):
+        folders.write(name, "BMW,1")
+    finished = folders.run("duplicates", "train", "test")
+    assert finished.status == 0
+    assert "Files skipped: 3 (2 .csv, 1 hidden)." in finished.out
+    folders.write("test/scan.dcm", "")
+    assert "such as test/scan.dcm" in folders.run("duplicates", "train", "test").out
+    finished = folders.run("duplicates", "train", "test", "--json")
+    assert (finished.status, json.loads(finished.out)) == (2, {"pairs": [], "skipped": 4})
 
 
 def test_a_name_cannot_write_to_the_terminal(folders):
