@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from claimbench.checks.state import fitted_state
 from claimbench.errors import CheckFailed, ClaimbenchError
 from claimbench.running.stage import private_copy, using_stages
 from claimbench.suite.split import Split, length
 from claimbench.support.seeding import seed_globals
+from claimbench.support.state import fitted_state
 
 State = dict[str, Any]
 

@@ -12,8 +12,8 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
-from claimbench.checks.state import fitted_state
 from claimbench.support.arrays import as_array
+from claimbench.support.state import fitted_state
 
 Form = Literal["array", "tensor", "pandas", "sparse", "list", "number", "text", "other"]
 Rows = NDArray[np.int64]
