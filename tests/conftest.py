@@ -1,3 +1,4 @@
+import json
 import sys
 import textwrap
 from dataclasses import dataclass
@@ -49,14 +50,23 @@ class Project:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(textwrap.dedent(text))
 
-    def suite(self, body, name="coins.py"):
-        self.write(name, COIN_SUITE + textwrap.dedent(body))
+    def suite(self, body, name="coins.py", inputs=None):
+        head = COIN_SUITE.replace('Suite("coins")', f'Suite("coins", inputs={inputs})')
+        self.write(name, head + textwrap.dedent(body))
 
     def run(self, *arguments):
         self._monkeypatch.setattr(sys, "argv", ["claimbench", *map(str, arguments)])
         with pytest.raises(SystemExit) as exit_info:
             main()
         return Finished(exit_info.value.code or 0, *self._capsys.readouterr())
+
+    def tables(self, out="reports/latest"):
+        """The rows of each table in the report."""
+        tables = json.loads(Path(out, "coins.json").read_text())["tables"]
+        return {table["id"]: table["rows"] for table in tables}
+
+    def value(self, out="reports/latest"):
+        return self.tables(out)["main"][0]["metrics"]["value"]["mean"]
 
     def calls(self):
         """What experiments have logged since this was last asked."""

@@ -1,6 +1,6 @@
 from . import checks as checks
 from . import images as images
-from .bench.run import rebuild_reports as rebuild_reports
+from .bench.rebuild import rebuild_reports as rebuild_reports
 from .bench.run import run_bench as run_bench
 from .duplicates import find_duplicates as find_duplicates
 from .errors import CheckFailed as CheckFailed
@@ -15,7 +15,6 @@ from .leaks.check import find_leaks as find_leaks
 from .report.model import read_report as read_report
 from .running.downloads import Download as Download
 from .running.downloads import cache_folder as cache_folder
-from .running.stage import stage as stage
 from .running.timing import timed as timed
 from .suite.claims import Need as Need
 from .suite.experiment import Details as Details
@@ -23,6 +22,7 @@ from .suite.metrics import Detail as Detail
 from .suite.metrics import Exact as Exact
 from .suite.metrics import Measured as Measured
 from .suite.metrics import PerExample as PerExample
+from .suite.predictions import Predictions as Predictions
 from .suite.quantity import Quantity as Quantity
 from .suite.rules import about as about
 from .suite.rules import above as above
@@ -33,6 +33,7 @@ from .suite.rules import reported as reported
 from .suite.split import DataSource as DataSource
 from .suite.split import Origin as Origin
 from .suite.split import Split as Split
+from .suite.stage import stage as stage
 from .suite.suite import Suite as Suite
 from .support.files import write_atomically as write_atomically
 from .support.fingerprint import digest as digest

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from claimbench import read_report
+from claimbench.report.merging import join
 from claimbench.report.model import build_report
 from claimbench.report.pages import index_page, suite_page
 from claimbench.report.records import read_records, records_path
@@ -33,12 +34,13 @@ def approximately(value):
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_published_report_agrees_with_its_records(name):
     (suite,), published = load_suites([name]), read_report(REPORTS / f"{name}.json")
-    rebuilt = build_report(suite, *read_records(records_path(REPORTS, suite), suite))
+    joined = join(read_records(records_path(REPORTS, suite)), suite)
+    rebuilt = build_report(suite, joined, dict.fromkeys(suite.experiments))
     for listed in (published.tables, rebuilt.tables, published.claims, rebuilt.claims):
         listed.sort(key=lambda one: one.id)  # the order follows whichever test imported first
     for old, new in zip(published.tables, rebuilt.tables, strict=True):
         assert all((REPORTS / figure.path).exists() for figure in old.figures)
-        old.figures = new.figures
+        old.figures, old.other_code = new.figures, new.other_code
     assert as_json(published) == approximately(as_json(rebuilt))
     page = suite_page(read_report(REPORTS / f"{name}.json"))
     assert (REPORTS / f"{name}.md").read_text(encoding="utf-8") == page

@@ -1,42 +1,27 @@
 """Run suites, judge their claims and write their reports."""
 
-import fnmatch
+import contextlib
+import math
 import shlex
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from claimbench.bench.measuring import measuring
+from claimbench.bench.recorder import Recorder
+from claimbench.bench.result import BenchResult
 from claimbench.errors import ClaimbenchError, DataError
-from claimbench.report.model import Report, build_report
-from claimbench.report.records import Provenance, read_records, record_files, records_path
-from claimbench.report.writing import require_writable, write_report
+from claimbench.report.records import Provenance, records_path
+from claimbench.report.writing import require_writable
+from claimbench.running.dispatch import Machines
 from claimbench.running.loading import Target, load_suites
+from claimbench.running.plan import Selection
 from claimbench.running.progress import showing_progress
-from claimbench.running.results import Results
-from claimbench.running.runner import Runner, Setting
-from claimbench.running.store import DEFAULT_FOLDER, Store
-from claimbench.running.workers import run_ahead, worker_pool
-from claimbench.suite.experiment import Cell
-from claimbench.suite.sources import imported_by
+from claimbench.running.reuse import Reuse
+from claimbench.running.runner import Setting
+from claimbench.running.store import DEFAULT_FOLDER
+from claimbench.running.time_limit import TimeLimit
 from claimbench.suite.suite import Suite
-
-
-@dataclass
-class BenchResult:
-    reports: list[Report] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def status(self) -> int:
-        return 2 if self.errors else 0
-
-    def publish(self, suite: Suite, results: Results, provenance: Provenance, out: Path) -> None:
-        report = build_report(suite, results, provenance)
-        records = record_files(records_path(out, suite), results, provenance)
-        write_report(report, suite, results, out, records)
-        self.reports.append(report)
-        self.errors += [f"{suite.name}: {error}" for error in report.errors]
 
 
 def run_bench(
@@ -44,83 +29,120 @@ def run_bench(
     profile: str = "quick",
     only: str | Sequence[str] = (),
     seeds: int | None = None,
+    seed: int | Sequence[int] = (),
+    minutes: float | None = None,
     data: str | Path | None = None,
     out: str | Path = "reports/latest",
+    resume: bool = False,
     cache: bool = True,
     store: str | Path = DEFAULT_FOLDER,
     jobs: int = 1,
     scheduler: str | None = None,
+    timeout: float | None = None,
     progress: bool = False,
 ) -> BenchResult:
-    """Do what ``claimbench bench`` does."""
-    if seeds is not None and seeds < 1:
-        raise ClaimbenchError(f"--seeds must be at least 1, not {seeds}.")
-    if (jobs > 1 or scheduler) and any(isinstance(target, Suite) for target in targets):
+    """Run experiments, judge claims and write reports, as ``claimbench bench`` does.
+
+    Parameters
+    ----------
+    *targets : str, Path or Suite
+        Suites, their files or their registered names. By default, the installed studies.
+    profile : {"quick", "standard", "full"}
+        The scale.
+    only : str or list of str
+        Run only the tables whose ids match these globs.
+    seeds : int, optional
+        The number of seeds in every table, in place of its own.
+    seed : int or list of int
+        Run only these seeds, to be merged with others later.
+    minutes : float, optional
+        Start no run that is expected to end after this time.
+    data : str or Path, optional
+        What data set functions get as ``source.path``. By default, ``$CLAIMBENCH_DATA``.
+    out : str or Path
+        Where the reports and their records are written.
+    resume : bool
+        Continue an interrupted bench, with its checkpoints.
+    cache : bool
+        If False, neither read nor write the store.
+    store : str or Path
+        The store's folder.
+    jobs : int
+        The number of worker processes.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+    timeout : float, optional
+        The seconds after which a run is stopped, and its cell fails.
+    progress : bool
+        Show progress on standard error.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from claimbench import Exact, Suite, exactly
+    >>> suite = Suite("sums")
+    >>> @suite.experiment(seeds=1)
+    ... def addition():
+    ...     return {"total": Exact(2 + 2)}
+    >>> suite.claim("four", "Two and two make four.", addition["total"], exactly(4))
+    >>> with TemporaryDirectory() as folder:
+    ...     run_bench(suite, out=folder, cache=False).reports[0].claims[0].verdict
+    'supported'
+    """
+    if minutes is not None and not minutes > 0:
+        raise ClaimbenchError(f"--minutes must be above 0, not {minutes}.")
+    if resume and not cache:
+        raise ClaimbenchError("--resume reads the store, so it cannot go with --no-cache.")
+    deadline = math.inf if minutes is None else time.monotonic() + 60 * minutes
+    machines = Machines(jobs, scheduler, timeout)
+    if machines.uses_workers and any(isinstance(target, Suite) for target in targets):
         raise ClaimbenchError("Workers load suites themselves, so give each by its name or path.")
-    only = [only] if isinstance(only, str) else only
-    finished = Store(Path(store))
-    with finished.inputs.watching():
-        suites = load_suites(targets)
-    finished.inputs.forget(imported_by(suite.file for suite in suites))  # the code hash has these
+    selection = Selection(
+        only=[only] if isinstance(only, str) else only,
+        seed_count=seeds,
+        seeds=[seed] if isinstance(seed, int) else seed,
+    )
+    suites = load_suites(targets)
     setting = Setting.of(suites, profile, data)
     require_writable(Path(out), suites)
-    plans = _plan(suites, profile, only, seeds)
+    plans = selection.plans(suites, profile)
 
-    options = [*setting.arguments, *(word for glob in only for word in ("--only", glob))]
-    options += ["--seeds", str(seeds)] * (seeds is not None)
+    reuse = Reuse(Path(store) if cache else None, resume)
+    options = [*setting.arguments, *selection.arguments]
+    counts = {cell: len(seeds) for plan in plans.values() for cell, seeds in plan.items()}
     result = BenchResult()
-    everything = {cell: count for plan in plans.values() for cell, count in plan.items()}
-    with showing_progress(everything, progress) as advance, worker_pool(jobs, scheduler) as pool:
+    # An interruption in a later suite must leave the earlier ones for --resume too.
+    with showing_progress(counts, progress) as advance, contextlib.ExitStack() as unfinished:
         for suite, plan in plans.items():
-            runner = Runner(setting, finished if cache else None, advance)
-            if pool:
-                run_ahead(pool, suite, runner, plan)
+            command = shlex.join(["claimbench", "bench", suite.target, *options])
+            provenance = Provenance.now(suite, profile, command, str(data) if data else None)
+            recorder = Recorder(
+                records_path(Path(out), suite),
+                provenance,
+                advance,
+                has_time_limit=minutes is not None,
+            )
+            limit = TimeLimit(deadline, recorder.earlier_runs(suite))
             try:
-                for seed in range(max(plan.values(), default=0)):
-                    runner.run_seed((cell for cell, count in plan.items() if seed < count), seed)
+                measurement = unfinished.enter_context(
+                    measuring(
+                        suite,
+                        setting,
+                        plan,
+                        reuse=reuse,
+                        machines=machines,
+                        limit=limit,
+                        on_run=recorder.note_run,
+                    )
+                )
             except DataError as error:
                 result.errors.append(f"{suite.name}: {error}")
                 continue
-            command = shlex.join(["claimbench", "bench", suite.target, *options])
-            provenance = Provenance.now(suite, profile, command, str(data) if data else None)
-            provenance.workers = sorted(runner.results.hardware - {provenance.environment.hardware})
-            result.publish(suite, runner.results, provenance, Path(out))
-    if finished.trouble:
-        result.warnings.append(
-            f"Some runs were not stored, and will be made again: {finished.trouble}"
-        )
+            result.warnings += measurement.warnings
+            if left := measurement.runs_left():
+                result.warnings.append(
+                    f"{suite.name}: {left} of {sum(map(len, plan.values()))} runs did not fit into "
+                    f"--minutes {minutes:g}. To go on, repeat the command with --resume."
+                )
+            result.publish(suite, [recorder.piece(measurement)], Path(out), measurement.code)
     return result
-
-
-def rebuild_reports(*targets: Target, out: str | Path = "reports/latest") -> BenchResult:
-    """Do what ``claimbench report`` does: judge the runs recorded in ``out`` again."""
-    suites, result = load_suites(targets), BenchResult()
-    require_writable(Path(out), suites)
-    for suite in suites:
-        result.publish(suite, *read_records(records_path(Path(out), suite), suite), Path(out))
-    return result
-
-
-def _plan(
-    suites: list[Suite], profile: str, only: Sequence[str], seeds: int | None
-) -> dict[Suite, dict[Cell, int]]:
-    """How many seeds each cell gets. A suite that ``only`` leaves empty keeps its old report."""
-    available = [
-        (suite, experiment)
-        for suite in suites
-        for experiment in suite.experiments.values()
-        if experiment.seeds_in(profile)
-    ]
-    names = [experiment.id for _, experiment in available]
-    for glob in only or ["*"]:
-        if not fnmatch.filter(names, glob):
-            raise ClaimbenchError(
-                f"No table matches {glob!r} in the {profile} profile, which has: "
-                f"{', '.join(names) or 'none'}."
-            )
-    plans: dict[Suite, dict[Cell, int]] = {} if only else {suite: {} for suite in suites}
-    for suite, experiment in available:
-        if not only or any(fnmatch.fnmatch(experiment.id, glob) for glob in only):
-            count = seeds or experiment.seeds_in(profile)
-            plans.setdefault(suite, {}).update(dict.fromkeys(experiment.cells, count))
-    return plans

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from claimbench.errors import CheckFailed, ClaimbenchError
-from claimbench.running.stage import private_copy, using_stages
 from claimbench.suite.split import Split, length
+from claimbench.suite.stage import using_stages
+from claimbench.support.copies import private_copy
 from claimbench.support.seeding import seed_globals
 from claimbench.support.state import fitted_state
 

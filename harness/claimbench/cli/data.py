@@ -8,7 +8,7 @@ from claimbench.support.terminal import complain, say
 
 
 def fetch(
-    name: Annotated[str, typer.Argument(help="scenes, cifar10 or resnet18.")],
+    name: Annotated[str, typer.Argument(help="A data set or weights file of a study.")],
     url: Annotated[str | None, typer.Option(help="A mirror of the same file.")] = None,
 ) -> None:
     """Download a data set into your cache, and verify it."""

@@ -7,7 +7,9 @@ import typer
 
 Suites = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[SUITE]...", help="Names or .py files. Default: bovw vit dct."),
+    typer.Argument(
+        metavar="[SUITE]...", help="Names or .py files. Default: the installed studies."
+    ),
 ]
 Profile = Annotated[str, typer.Option(metavar="NAME", help="quick, standard or full.")]
 Data = Annotated[

@@ -3,18 +3,20 @@
 import inspect
 import shlex
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 
+from claimbench.report.merging import Joined, TableOrigin
 from claimbench.report.records import Provenance
 from claimbench.report.verdicts import Interval, Judgement, judge, state_findings
 from claimbench.running.results import Results
 from claimbench.running.split_summary import SplitSummary
 from claimbench.suite.claims import Verdict
-from claimbench.suite.experiment import PROFILES, Cell, Experiment
+from claimbench.suite.experiment import PROFILES, Cell, Dataset, Experiment
 from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment
 from claimbench.support.files import FORMAT, Versioned, read_document
@@ -29,6 +31,10 @@ class DatasetEntry(msgspec.Struct):
     fetch: str
     train_size: int
     test_size: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (a stand-in)" if self.stand_in else self.name
 
 
 class Row(msgspec.Struct):
@@ -53,6 +59,11 @@ class Table(msgspec.Struct):
     seconds: float
     figures: list[FigureEntry] = []
     listings: dict[str, str] = {}
+    subtables: dict[str, list[str]] = {}
+    profile: str = ""
+    hardware: list[str] = []
+    other_code: bool = False
+    """It was measured with other code than the suite had when this report was built."""
 
 
 class Report(Versioned):
@@ -71,6 +82,13 @@ class Report(Versioned):
     errors: list[str]
     workers: list[str] = msgspec.field(default_factory=list)
     findings: list[str] = msgspec.field(default_factory=list)
+    reused: int = 0
+    """How many runs were taken from the store."""
+    merged: list[Provenance] = msgspec.field(default_factory=list)
+    """The benches whose runs were added to those of the first, which the other fields describe."""
+
+    def run_count(self) -> int:
+        return sum(row.seeds for table in self.tables for row in table.rows)
 
     def tally(self) -> dict[str, int]:
         counts = Counter(claim.verdict for claim in self.claims)
@@ -82,16 +100,19 @@ def read_report(path: str | Path) -> Report:
     return read_document(Path(path), Report)
 
 
-def build_report(suite: Suite, results: Results, provenance: Provenance) -> Report:
+def build_report(suite: Suite, joined: Joined, code: Mapping[str, str | None]) -> Report:
+    """Judge the claims and lay out the tables. ``code`` has the fingerprints of today's tables."""
+    results, (provenance, *merged) = joined.results, joined.benches
     command_for = partial(_command_for, suite, provenance)
     claims = [judge(claim, results, command_for) for claim in suite.claims.values()]
+    _set_apart_mixed_profiles(suite, claims, joined)
     anchored: dict[Cell, list[str]] = {}
     for claim in suite.claims.values():
         anchored.setdefault(claim.cells()[0], []).append(claim.id)
     tables = [
-        _table(experiment, results, anchored)
-        for experiment in suite.experiments.values()
-        if experiment.cells[0] in results.runs or experiment.cells[0] in results.failures
+        _table(experiment, results, anchored, joined.tables[id], code[id])
+        for id, experiment in suite.experiments.items()
+        if id in joined.tables
     ]
     errors = [
         f"{cell}: {failure}"
@@ -110,13 +131,28 @@ def build_report(suite: Suite, results: Results, provenance: Provenance) -> Repo
         environment=provenance.environment,
         departures=list(suite.departures),
         notes=list(suite.notes),
-        datasets=[_dataset(list(splits.values())) for splits in results.splits.values()],
+        datasets=_datasets(joined),
         tables=tables,
         claims=claims,
         errors=errors,
         workers=provenance.workers,
         findings=state_findings(suite, results, claims),
+        reused=sum(bench.reused for bench in joined.benches),
+        merged=merged,
     )
+
+
+def _set_apart_mixed_profiles(suite: Suite, claims: list[Judgement], joined: Joined) -> None:
+    """After a merge, a claim may span tables that were run at different scales."""
+    for judgement in claims:
+        if judgement.verdict in ("supported", "refuted", "inconclusive"):
+            tables = {cell.experiment.id for cell in suite.claims[judgement.id].cells()}
+            profiles = {joined.tables[id].profile for id in tables if id in joined.tables}
+            if len(profiles) > 1:
+                judgement.verdict, judgement.by_chance = "not-comparable", False
+                judgement.scope, judgement.note = "", suite.claims[judgement.id].note
+                names = " and ".join(sorted(profiles))
+                judgement.reason = f"Its tables were run at different profiles: {names}."
 
 
 def _command_for(suite: Suite, provenance: Provenance, cells: list[Cell]) -> str:
@@ -126,6 +162,16 @@ def _command_for(suite: Suite, provenance: Provenance, cells: list[Cell]) -> str
     words = ["claimbench", "bench", suite.target, "--profile", needed]
     words += ["--data", provenance.data] if provenance.data else []
     return shlex.join([*words, *(word for one in experiments for word in ("--only", one.id))])
+
+
+def _datasets(joined: Joined) -> list[DatasetEntry]:
+    """An entry for each data set, at each profile that a table used it at."""
+    used: dict[tuple[Dataset | None, str], dict[int, SplitSummary]] = {}
+    for cell, runs in joined.results.runs.items():
+        key = cell.experiment.dataset, joined.tables[cell.experiment.id].profile
+        for run, split in zip(runs, joined.results.splits_of(cell), strict=False):
+            used.setdefault(key, {})[run.seed] = split
+    return [_dataset([splits[seed] for seed in sorted(splits)]) for splits in used.values()]
 
 
 def _dataset(splits: list[SplitSummary]) -> DatasetEntry:
@@ -142,11 +188,27 @@ def _dataset(splits: list[SplitSummary]) -> DatasetEntry:
     )
 
 
-def _table(experiment: Experiment, results: Results, anchored: dict[Cell, list[str]]) -> Table:
+def _table(
+    experiment: Experiment,
+    results: Results,
+    anchored: dict[Cell, list[str]],
+    origin: TableOrigin,
+    code: str | None,
+) -> Table:
     rows = [_row(cell, results, anchored.get(cell, [])) for cell in experiment.cells]
     seconds = sum(run.seconds for cell in experiment.cells for run in results.runs.get(cell, []))
     caption = inspect.getdoc(experiment.function) or ""
-    return Table(experiment.id, caption, rows, round(seconds, 1), listings=experiment.listings)
+    return Table(
+        experiment.id,
+        caption,
+        rows,
+        round(seconds, 1),
+        listings=experiment.listings,
+        subtables=experiment.subtables,
+        profile=origin.profile,
+        hardware=sorted(origin.hardware),
+        other_code=origin.code != code,
+    )
 
 
 def _row(cell: Cell, results: Results, claims: list[str]) -> Row:

@@ -1,12 +1,16 @@
 """Reports as Markdown."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
-from claimbench.report.model import Report, Row, Table
+from claimbench.report.model import DatasetEntry, Report, Row, Table
 from claimbench.report.verdicts import Interval, Judgement, Part
 from claimbench.stats.intervals import ERROR_RATE
 from claimbench.support import markup
 from claimbench.support.markup import escape
+
+Column = tuple[str, str]
+"""Its kind and its name, since a parameter and a metric may share a name."""
 
 MARKER = "<!-- Written by claimbench. Edits will be overwritten. -->"
 HOLDS = {True: " ✓", False: " ✗", None: " ?"}
@@ -19,12 +23,14 @@ def suite_page(report: Report) -> str:
         marker=MARKER,
         report=report,
         tally=tally(report),
+        profiles=_profiles(report),
+        other_code=[table.id for table in report.tables if table.other_code],
         chance=_chance([report]),
         scoreboard=_scoreboard(report.claims),
         tables=[
             {
                 "table": table,
-                "grid": _grid(table, verdicts),
+                "grids": _grids(table, verdicts),
                 "remarks": _common_remarks(table),
                 "claims": _evidence([claim for claim in report.claims if claim.table == table.id]),
             }
@@ -40,10 +46,8 @@ def index_page(reports: Sequence[Report]) -> str:
     overview = [
         {
             "Report": f"[{escape(report.title)}]({report.suite}.md)",
-            "Data": ", ".join(
-                escape(data.name) + " (**stand-in**)" * data.stand_in for data in report.datasets
-            ),
-            "Profile": report.profile,
+            "Data": ", ".join(dict.fromkeys(map(_data_name, report.datasets))),
+            "Profile": ", ".join(_profiles(report)),
             **{verdict: str(count) for verdict, count in report.tally().items()},
         }
         for report in reports
@@ -60,6 +64,16 @@ def index_page(reports: Sequence[Report]) -> str:
 def tally(report: Report) -> str:
     counts = [f"{count} {verdict}" for verdict, count in report.tally().items() if count]
     return ", ".join(counts) or "no claims"
+
+
+def _profiles(report: Report) -> list[str]:
+    return list(dict.fromkeys(t.profile or report.profile for t in report.tables)) or [
+        report.profile
+    ]
+
+
+def _data_name(data: DatasetEntry) -> str:
+    return f"{escape(data.name)} (**stand-in**)" if data.stand_in else escape(data.name)
 
 
 def _chance(reports: Sequence[Report]) -> str:
@@ -121,31 +135,57 @@ def _common_remarks(table: Table) -> dict[str, str]:
     return {k: v for k, v in first.items() if all(row.remarks.get(k) == v for row in rows)}
 
 
-def _grid(table: Table, verdicts: Mapping[str, str]) -> str:
-    common = _common_remarks(table)
-    percent = {name: one.percent for row in table.rows for name, one in row.metrics.items()}
+def _grids(table: Table, verdicts: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The main grid, and that of each subtable by its title."""
+    percent = {name: value.percent for row in table.rows for name, value in row.metrics.items()}
     cited = dict.fromkeys(name for row in table.rows for name in row.article)
-    columns = [escape(name) for row in table.rows for name in row.params]
-    for name in percent | cited:
-        columns += [f"{escape(name)}, article"] * (name in cited) + [escape(name)] * (
-            name in percent
+    rows = [_texts(row, percent, verdicts) for row in table.rows]
+    parameters = [("parameter", name) for row in table.rows for name in row.params]
+
+    def grid(metrics: Iterable[str], more: Sequence[Column] = ()) -> str:
+        columns = list(parameters)
+        for name in metrics:
+            if name in cited:
+                columns.append(("article", name))
+            if name in percent:
+                columns.append(("result", name))
+        headings = _headings(list(dict.fromkeys([*columns, *more])))
+        return markup.table(
+            [{heading: row.get(column, "") for column, heading in headings.items()} for row in rows]
         )
-    columns += [escape(name) for row in table.rows for name in row.remarks if name not in common]
-    columns += ["Seeds", "Verdict"]
 
-    def cells(row: Row) -> dict[str, str]:
-        verdict = "<br>".join(f"{escape(claim)}: {verdicts[claim]}" for claim in row.claims)
-        return {
-            **{escape(name): escape(value) for name, value in (row.params | row.remarks).items()},
-            **{escape(name): _interval(value) for name, value in row.metrics.items()},
-            **{
-                f"{escape(name)}, article": f"{100 * value:g}%"
-                if percent.get(name)
-                else f"{value:g}"
-                for name, value in row.article.items()
-            },
-            "Seeds": str(row.seeds),
-            "Verdict": f"**error**: {escape(row.error)}" if row.error else verdict,
-        }
+    common = _common_remarks(table)
+    remarks = [("result", name) for row in table.rows for name in row.remarks if name not in common]
+    apart = {name for names in table.subtables.values() for name in names}
+    main = grid(
+        (name for name in percent | cited if name not in apart),
+        [*remarks, ("count", "Seeds"), ("claims", "Verdict")],
+    )
+    return main, {
+        title: grid(names) for title, names in table.subtables.items() if percent.keys() & names
+    }
 
-    return markup.table([cells(row) for row in table.rows], list(dict.fromkeys(columns)))
+
+def _texts(row: Row, percent: Mapping[str, bool], verdicts: Mapping[str, str]) -> dict[Column, str]:
+    texts = {("parameter", name): escape(value) for name, value in row.params.items()}
+    texts |= {("result", name): escape(value) for name, value in row.remarks.items()}
+    texts |= {("result", name): _interval(value) for name, value in row.metrics.items()}
+    for name, value in row.article.items():
+        texts["article", name] = f"{100 * value:g}%" if percent.get(name) else f"{value:g}"
+    verdict = "<br>".join(f"{escape(claim)}: {verdicts[claim]}" for claim in row.claims)
+    texts["count", "Seeds"] = str(row.seeds)
+    texts["claims", "Verdict"] = f"**error**: {escape(row.error)}" if row.error else verdict
+    return texts
+
+
+def _headings(columns: Sequence[Column]) -> dict[Column, str]:
+    """A heading for each column. Columns that would share one also show their kind."""
+    plain = {
+        (kind, name): f"{escape(name)}, article" if kind == "article" else escape(name)
+        for kind, name in columns
+    }
+    counts = Counter(plain.values())
+    return {
+        (kind, name): f"{heading} ({kind})" if counts[heading] > 1 else heading
+        for (kind, name), heading in plain.items()
+    }

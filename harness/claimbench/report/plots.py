@@ -4,15 +4,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from claimbench.report.model import Row
+from claimbench.report.model import Row, Table
 from claimbench.suite.experiment import params_label
 
 MOST_PANELS = 4
 MOST_LABELS = 40
 
 
-def plot_rows(figure: Figure, rows: list[Row]) -> None:
+def plot_rows(figure: Figure, table: Table) -> None:
     """One panel a metric and one line a row, with the article's figures beside ours."""
+    rows = table.rows
+    titles = {name: title for title, names in table.subtables.items() for name in names}
     shown = telling_metrics(rows)[:MOST_PANELS]
     labels = [params_label(row.params)[:60] for row in rows]
     figure.set_size_inches(
@@ -22,6 +24,8 @@ def plot_rows(figure: Figure, rows: list[Row]) -> None:
     panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
     for panel, name in zip(panels, shown, strict=True):
         _plot_metric(panel, name, rows)
+        if name in titles:
+            panel.set_xlabel(f"{panel.get_xlabel()}\n{titles[name]}", parse_math=False)
     if len(rows) <= MOST_LABELS:
         panels[0].set_yticks(range(len(rows)), labels, parse_math=False)
     panels[0].set_ylim(len(rows) - 0.5, -0.5)

@@ -2,6 +2,7 @@
 
 import lzma
 import subprocess
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,9 @@ from typing import Any
 import msgspec
 
 from claimbench.errors import FormatError
+from claimbench.running.plan import Plan
 from claimbench.running.results import Results
 from claimbench.running.split_summary import SplitRecord
-from claimbench.running.store import Run
-from claimbench.suite.experiment import params_key, params_label
 from claimbench.suite.metrics import Outputs
 from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment, current_environment, is_library
@@ -20,7 +20,7 @@ from claimbench.support.files import FORMAT, Versioned, decode_document
 
 
 class Provenance(msgspec.Struct):
-    """How, when and where the runs were made."""
+    """How, when and where one bench was run."""
 
     profile: str
     command: str
@@ -30,6 +30,10 @@ class Provenance(msgspec.Struct):
     environment: Environment
     workers: list[str] = msgspec.field(default_factory=list)
     """Other hardware that made some of the runs."""
+    inputs: str = ""
+    """The fingerprint of the suite's declared inputs."""
+    reused: int = 0
+    """How many of the runs were taken from the store."""
 
     @classmethod
     def now(cls, suite: Suite, profile: str, command: str, data: str | None) -> "Provenance":
@@ -41,6 +45,10 @@ class SeedRecord(msgspec.Struct):
     data: str | None
     seconds: float
     outputs: Outputs
+    seed: int | None = None
+    """Missing in format 1, whose seeds count up from 0."""
+    hardware: str | None = None
+    """Missing if it is that of the bench."""
 
 
 class CellRecord(msgspec.Struct, omit_defaults=True):
@@ -50,39 +58,68 @@ class CellRecord(msgspec.Struct, omit_defaults=True):
     seeds: list[SeedRecord]
     failure: str | None = None
     unavailable: bool = False
+    failed_seeds: list[int] = []
+    """The seeds that a failed cell was to have."""
+
+    def by_seed(self) -> dict[int, SeedRecord]:
+        return {
+            position if run.seed is None else run.seed: run
+            for position, run in enumerate(self.seeds)
+        }
 
 
-class Records(Versioned):
+class Piece(msgspec.Struct):
+    """The runs of one bench."""
+
     provenance: Provenance
     splits: dict[str, dict[int, SplitRecord]]
     cells: list[CellRecord]
+
+    @classmethod
+    def of(
+        cls, results: Results, provenance: Provenance, code: Mapping[str, str | None], plan: Plan
+    ) -> "Piece":
+        splits = {
+            dataset.name: {seed: SplitRecord.of(split) for (seed, _), split in loaded.items()}
+            for dataset, loaded in results.splits.items()
+        }
+        cells, here = [], provenance.environment.hardware
+        for cell in plan:
+            record = CellRecord(cell.experiment.id, cell.params, code[cell.experiment.id], [])
+            for run in results.runs.get(cell, []):
+                hardware = None if run.environment.hardware == here else run.environment.hardware
+                record.seeds.append(
+                    SeedRecord(run.data, run.seconds, run.outputs, run.seed, hardware)
+                )
+            if cell in results.failures:
+                record.failure, record.failed_seeds = results.failures[cell], list(plan[cell])
+                record.unavailable = cell in results.unavailable
+            if record.seeds or record.failure is not None:
+                cells.append(record)
+        workers = {run.hardware for cell in cells for run in cell.seeds if run.hardware}
+        return cls(msgspec.structs.replace(provenance, workers=sorted(workers)), splits, cells)
+
+
+class RecordsFile(Versioned):
+    """The first piece, and those that were merged into it."""
+
+    provenance: Provenance
+    splits: dict[str, dict[int, SplitRecord]]
+    cells: list[CellRecord]
+    merged: list[Piece] = msgspec.field(default_factory=list)
 
 
 def records_path(out: Path, suite: Suite) -> Path:
     return out / "records" / f"{suite.name}.json.xz"
 
 
-def record_files(path: Path, results: Results, provenance: Provenance) -> dict[Path, bytes]:
-    """The records, and beside them the library versions in a form that pip installs."""
-    splits = {
-        dataset.name: {seed: SplitRecord.of(one) for seed, one in by_seed.items()}
-        for dataset, by_seed in results.splits.items()
-    }
-    cells = [
-        CellRecord(
-            cell.experiment.id,
-            cell.params,
-            cell.experiment.code,
-            [SeedRecord(run.data, run.seconds, run.outputs) for run in results.runs.get(cell, [])],
-            results.failures.get(cell),
-            cell in results.unavailable,
-        )
-        for cell in [*results.runs, *results.failures]
-    ]
-    records = Records(provenance, splits, cells, format=FORMAT)
+def record_files(path: Path, pieces: Sequence[Piece]) -> dict[Path, bytes]:
+    """The records, and beside them the first piece's library versions, as pip installs them."""
+    first, *merged = pieces
+    records = RecordsFile(first.provenance, first.splits, first.cells, merged, format=FORMAT)
     pins = [
         f"{name}=={version.partition('+')[0]}\n"
-        for name, version in provenance.environment.libraries.items()
+        for name, version in first.provenance.environment.libraries.items()
         if name not in ("claimbench", "pip")
     ]
     return {
@@ -91,38 +128,14 @@ def record_files(path: Path, results: Results, provenance: Provenance) -> dict[P
     }
 
 
-def read_records(path: Path, suite: Suite) -> tuple[Results, Provenance]:
+def read_records(path: Path) -> list[Piece]:
     try:
-        records = decode_document(lzma.decompress(path.read_bytes()), path, Records)
+        records = decode_document(lzma.decompress(path.read_bytes()), path, RecordsFile)
     except FileNotFoundError:
         raise FormatError(f"There are no records at {path}. Run claimbench bench first.") from None
     except lzma.LZMAError as error:
         raise FormatError(f"{path} is damaged ({error}). Run claimbench bench again.") from error
-
-    cells = {(one.id, cell.key): cell for one in suite.experiments.values() for cell in one.cells}
-    results, environment = Results(), records.provenance.environment
-    for record in records.cells:
-        cell = cells.get((record.experiment, params_key(record.params)))
-        dataset = cell.experiment.dataset if cell else None
-        if cell is None or (dataset and record.seeds and dataset.name not in records.splits):
-            raise FormatError(
-                f"{path} has {record.experiment} {params_label(record.params)}, which "
-                f"{suite.name} no longer has on that data. Run claimbench bench again."
-            )
-        if record.failure is not None:
-            results.failures[cell] = record.failure
-        if record.unavailable:
-            results.unavailable.add(cell)
-        for seed, one in enumerate(record.seeds):
-            made_by = record.experiment, cell.params, seed, one.data, record.code, environment
-            run = Run(*made_by, one.seconds, one.outputs, format=FORMAT)
-            results.runs.setdefault(cell, []).append(run)
-    results.splits = {
-        suite.datasets[name]: {seed: one.summary() for seed, one in by_seed.items()}
-        for name, by_seed in records.splits.items()
-        if name in suite.datasets
-    }
-    return results, records.provenance
+    return [Piece(records.provenance, records.splits, records.cells), *records.merged]
 
 
 def _commit(file: Path) -> str | None:

@@ -85,11 +85,11 @@ def _draw_figures(
         drawings = []
         if telling_metrics(table.rows):
             plot = _figure_path(suite, table.id)
-            is_same = table.id in drawn and encode(drawn[table.id].rows) == encode(table.rows)
+            is_same = table.id in drawn and _plotted(drawn[table.id]) == _plotted(table)
             if is_same and (out / plot).exists():  # plots are most of an unchanged rerun's time
                 table.figures.append(FigureEntry(plot, ""))
             else:
-                drawings.append((table.id, "", partial(plot_rows, rows=table.rows)))
+                drawings.append((table.id, "", partial(plot_rows, table=table)))
         for draw in experiment.figures:
             name, caption = f"{table.id}-{draw.__name__}", inspect.getdoc(draw) or ""
             drawings.append((name, caption, partial(_call, draw, details)))
@@ -100,6 +100,10 @@ def _draw_figures(
                 table.figures.append(FigureEntry(path, caption))
             except Exception as error:
                 report.errors.append(f"Figure {name}: {describe_failure(error)}")
+
+
+def _plotted(table: Table) -> bytes:
+    return encode([table.rows, table.subtables])
 
 
 def _call(draw: Callable[..., None], details: object, figure: Figure) -> None:

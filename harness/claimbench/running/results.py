@@ -19,12 +19,14 @@ class Results:
     failures: dict[Cell, str] = field(default_factory=dict)
     unavailable: set[Cell] = field(default_factory=set)
     """The failures that are no error: see `Unavailable`."""
-    hardware: set[str] = field(default_factory=set)
-    splits: dict[Dataset, dict[int, SplitSummary]] = field(default_factory=dict)
+    splits: dict[Dataset, dict[tuple[int, str | None], SplitSummary]] = field(default_factory=dict)
+    """By seed and fingerprint, since a merged report's tables may differ in profile."""
 
     def splits_of(self, cell: Cell) -> list[SplitSummary]:
         dataset = cell.experiment.dataset
-        return [self.splits[dataset][run.seed] for run in self.runs[cell]] if dataset else []
+        return (
+            [self.splits[dataset][run.seed, run.data] for run in self.runs[cell]] if dataset else []
+        )
 
     def metric_names(self, cell: Cell) -> list[str]:
         return list(self.runs[cell][0].outputs.metrics)

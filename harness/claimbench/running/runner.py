@@ -1,26 +1,24 @@
 """Run the cells of a suite, one seed at a time."""
 
-import contextlib
+import bisect
 import os
-import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from claimbench.errors import ClaimbenchError, DataError, SuiteError, Unavailable
-from claimbench.running.loading import describe_failure
+from claimbench.errors import ClaimbenchError, DataError, SuiteError
 from claimbench.running.results import Results
+from claimbench.running.runs import Failure, Trial, make_run
 from claimbench.running.split_summary import SplitSummary
-from claimbench.running.stage import StageCache, private_copy, using_stages
-from claimbench.running.store import Run, Store, scratch
+from claimbench.running.stages import StageCache
+from claimbench.running.store import Run, Store
 from claimbench.suite.experiment import PROFILES, Cell, Dataset
-from claimbench.suite.metrics import read_outputs
 from claimbench.suite.split import DataSource, Split
+from claimbench.suite.stage import using_stages
 from claimbench.suite.suite import Suite
-from claimbench.support.environment import current_environment
-from claimbench.support.files import FORMAT
+from claimbench.support.environment import Environment
 from claimbench.support.fingerprint import digest
+from claimbench.support.keys import cache_key
 from claimbench.support.seeding import seed_globals
 
 DATA_VARIABLE = "CLAIMBENCH_DATA"
@@ -39,7 +37,8 @@ class Setting:
     def of(cls, suites: Sequence[Suite], profile: str, data: str | Path | None) -> "Setting":
         if profile not in PROFILES:
             raise ClaimbenchError(f"The profile is one of {', '.join(PROFILES)}, not {profile!r}.")
-        read = any("source" in one.wants for suite in suites for one in suite.datasets.values())
+        datasets = [dataset for suite in suites for dataset in suite.datasets.values()]
+        read = any("source" in dataset.wants for dataset in datasets)
         if data is not None and not read:
             raise DataError("--data has no effect here: no dataset function takes `source`.")
         given = data or (os.environ.get(DATA_VARIABLE) if read else None)
@@ -48,13 +47,17 @@ class Setting:
             raise DataError(
                 f"{'--data' if data else DATA_VARIABLE} names {path}, which is missing."
             )
-        arguments = ("--profile", profile) * (profile != PROFILES[0])
-        arguments += ("--data", str(data)) * (data is not None)
-        return cls(profile, DataSource(path, sole_suite=len(suites) == 1), arguments)
+        arguments = [] if profile == PROFILES[0] else ["--profile", profile]
+        if data is not None:
+            arguments += ["--data", str(data)]
+        return cls(profile, DataSource(path, sole_suite=len(suites) == 1), tuple(arguments))
 
 
 class Runner:
-    """Fills `results`. Without a store, everything is computed afresh."""
+    """Gathers runs into `results`. Without a store, it computes every one afresh.
+
+    ``on_run`` hears of each cell and seed that is settled, with its seconds if it was computed.
+    """
 
     def __init__(
         self,
@@ -63,91 +66,104 @@ class Runner:
         on_run: Callable[[Cell, float | None], None] = lambda cell, seconds: None,
     ) -> None:
         self.setting = setting
-        self.store = store
+        self.store = store or Store.temporary()
         self.on_run = on_run
         self.results = Results()
-        self._received: dict[str, Run] = {}
+        self.reused = 0
+        self._environments: dict[str, Environment] = {}
 
-    def run_seed(self, cells: Iterable[Cell], seed: int) -> None:
-        """Run cells for their next seed. Only one split, and its stages, is held at a time."""
+    def run_seed(
+        self,
+        cells: Iterable[Cell],
+        seed: int,
+        may_start: Callable[[Cell], bool] = lambda cell: True,
+    ) -> None:
+        """Run cells in this process. Only one split, and its stages, is held at a time."""
         for dataset, group in by_dataset(cells).items():
             with using_stages(StageCache(self.store)):
-                self._run_group(dataset, group, seed)
+                trial, missing = self.prepare(dataset, group, seed)
+                for cell, key in missing.items():
+                    if may_start(cell):
+                        self.record(cell, make_run(cell, trial, self.store, key))
+                del trial
 
-    def _run_group(self, dataset: Dataset | None, cells: list[Cell], seed: int) -> None:
-        split = summary = None
-        try:
-            if dataset and any(cell not in self.results.failures for cell in cells):
-                split, summary = self.load(dataset, seed)
-        except DataError:
-            raise
-        except (Exception, SystemExit) as error:
-            for cell in cells:
-                self._fail(cell, f"its data failed on seed {seed}", error)
-        for cell in cells:
-            key, seconds = self.key(cell, seed, summary), None
-            is_counted = key in self._received
+    def prepare(
+        self, dataset: Dataset | None, cells: list[Cell], seed: int
+    ) -> tuple[Trial, dict[Cell, str]]:
+        """Load a split and take what the store has. Returns the cells left, with their keys."""
+        trial, content = Trial(self.setting.profile, seed), None
+        if dataset and any(cell not in self.results.failures for cell in cells):
             try:
-                if cell not in self.results.failures:
-                    run = self._received.pop(key, None) or self.stored(key, cell)
-                    if run is None:
-                        profile = self.setting.profile
-                        run = execute(cell, profile, seed, split, summary, self.store, key)
-                        seconds = run.seconds
-                    self._add(cell, run)
+                split, summary = self.load(dataset, seed)
+                trial = Trial(self.setting.profile, seed, split, summary.fingerprint)
+                content = cache_key(split) if self.store.keeps_runs else None
+            except DataError:
+                raise
             except (Exception, SystemExit) as error:
-                self._fail(cell, f"seed {seed} failed", error)
-            if not is_counted:
-                self.on_run(cell, seconds)
+                for cell in cells:
+                    self._fail(cell, Failure.of(error, f"its data failed on seed {seed}"))
+        missing = {}
+        for cell in cells:
+            key = self._key(cell, trial, content)
+            if cell in self.results.failures:
+                self.on_run(cell, None)
+            elif self.store.keeps_runs and (run := self.store.load_run(key)):
+                self.reused += 1
+                self._add(cell, run)
+                self.on_run(cell, None)
+            else:
+                missing[cell] = key
+        return trial, missing
 
     def load(self, dataset: Dataset, seed: int) -> tuple[Split, SplitSummary]:
         offered = {"seed": seed, "profile": self.setting.profile, "source": self.setting.source}
         seed_globals(seed)
-        with _watching(self.store, code_only=True):  # the fingerprint covers the data files
-            split = dataset(**{name: offered[name] for name in dataset.wants})
+        split = dataset(**{name: offered[name] for name in dataset.wants})
         if not isinstance(split, Split):
             raise SuiteError(
                 f"{dataset.name} must return a Split, not a {type(split).__name__} "
                 f"({dataset.place})."
             )
-        # A cache key must be exact; a fingerprint that no cache uses should hold on any CPU.
-        summary = SplitSummary.of(split, dataset.name, portable=self.store is None)
-        self.results.splits.setdefault(dataset, {})[seed] = summary
+        summary = SplitSummary.of(split, dataset.name, portable=True)
+        self.results.splits.setdefault(dataset, {})[seed, summary.fingerprint] = summary
         return split, summary
 
-    def key(self, cell: Cell, seed: int, summary: SplitSummary | None) -> str:
-        experiment, data = cell.experiment, summary.fingerprint if summary else None
-        profile = self.setting.profile if "profile" in experiment.wants else None
-        made_by = experiment.code, current_environment().fingerprint
-        return digest(experiment.id, cell.params, seed, profile, data, *made_by)
+    def record(self, cell: Cell, outcome: Run | Failure) -> None:
+        """Take the outcome of a run that was just made, here or by a worker."""
+        if isinstance(outcome, Failure):
+            self._fail(cell, outcome)
+            self.on_run(cell, None)
+        else:
+            self._add(cell, outcome)
+            self.on_run(cell, outcome.seconds)
 
-    def stored(self, key: str, cell: Cell) -> Run | None:
-        return self.store.load_run(key) if self.store and cell.experiment.code else None
-
-    def receive(self, key: str, cell: Cell, run: Run, inputs: Mapping[str, str]) -> None:
-        """Take a run that a worker made, with the files that it read."""
-        self._received[key] = run
-        if self.store:
-            self.store.inputs.adopt(inputs)
-            self.store.save_run(key, run)
-        self.on_run(cell, run.seconds)
+    def _key(self, cell: Cell, trial: Trial, content: str | None) -> str:
+        experiment = cell.experiment
+        function = getattr(experiment.function, "__qualname__", None)
+        profile = trial.profile if "profile" in experiment.wants else None
+        return digest(
+            self.store.scope, experiment.id, function, cell.params, trial.seed, profile, content
+        )
 
     def _add(self, cell: Cell, run: Run) -> None:
+        if cell in self.results.failures:
+            return
         runs = self.results.runs.setdefault(cell, [])
         if runs and (odd := runs[0].outputs.metrics.keys() ^ run.outputs.metrics.keys()):
-            names = ", ".join(sorted(odd))
-            raise SuiteError(f"Only some seeds return {names} ({cell.experiment.place}).")
-        self.results.hardware.add(run.environment.hardware)
-        run.environment = current_environment()  # one copy serves all runs
-        runs.append(run)
+            names, place = ", ".join(sorted(odd)), cell.experiment.place
+            self._fail(cell, Failure(f"Only some seeds return {names} ({place})."))
+            return
+        # Each loaded run lists every library again, and one copy serves them all.
+        environment = run.environment
+        run.environment = self._environments.setdefault(environment.fingerprint, environment)
+        bisect.insort(runs, run, key=lambda other: other.seed)
 
-    def _fail(self, cell: Cell, what: str, error: BaseException) -> None:
+    def _fail(self, cell: Cell, failure: Failure) -> None:
         self.results.runs.pop(cell, None)
-        if isinstance(error, Unavailable):
-            self.results.unavailable.add(cell)
-            self.results.failures.setdefault(cell, str(error))
-        else:
-            self.results.failures.setdefault(cell, f"{what}: {describe_failure(error)}")
+        if cell not in self.results.failures:
+            self.results.failures[cell] = failure.message
+            if failure.unavailable:
+                self.results.unavailable.add(cell)
 
 
 def by_dataset(cells: Iterable[Cell]) -> dict[Dataset | None, list[Cell]]:
@@ -155,42 +171,3 @@ def by_dataset(cells: Iterable[Cell]) -> dict[Dataset | None, list[Cell]]:
     for cell in cells:
         groups.setdefault(cell.experiment.dataset, []).append(cell)
     return groups
-
-
-def execute(
-    cell: Cell,
-    profile: str,
-    seed: int,
-    split: Split | None,
-    summary: SplitSummary | None,
-    store: Store | None,
-    key: str,
-) -> Run:
-    """Make one run, and store it under ``key``."""
-    experiment = cell.experiment
-    store = store if experiment.code else None
-    offered: dict[str, object] = {"seed": seed, "profile": profile}
-    with contextlib.ExitStack() as stack:
-        if "workdir" in experiment.wants:
-            offered["workdir"] = stack.enter_context(store.workdir(key) if store else scratch())
-        arguments = {name: offered[name] for name in experiment.wants} | cell.params
-        inputs = [private_copy(split)] if split else []
-        seed_globals(seed)
-        started = time.perf_counter()
-        with _watching(store):
-            returned = experiment(*inputs, **arguments)
-        seconds = time.perf_counter() - started
-        try:
-            outputs = read_outputs(returned, split)
-        except SuiteError as error:
-            raise SuiteError(f"{error} ({experiment.place})") from None
-        data = summary.fingerprint if summary else None
-        made_by = experiment.id, cell.params, seed, data, experiment.code, current_environment()
-        run = Run(*made_by, seconds, outputs, format=FORMAT)
-        if store:
-            store.save_run(key, run)
-    return run
-
-
-def _watching(store: Store | None, code_only: bool = False) -> AbstractContextManager[None]:
-    return store.inputs.watching(code_only) if store else contextlib.nullcontext()

@@ -1,97 +1,106 @@
 """Finished runs and stages on disk, one file each, named by the hash of what made them."""
 
+import pickle
 import shutil
 import tempfile
+import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock
 
 from claimbench.errors import FormatError
-from claimbench.running import pickles
-from claimbench.running.inputs import Inputs
 from claimbench.suite.metrics import Outputs
-from claimbench.suite.sources import stamp
 from claimbench.support.environment import Environment
-from claimbench.support.files import FORMAT, Versioned, read_document, write_atomically
-from claimbench.support.fingerprint import digest
+from claimbench.support.files import Versioned, locked, read_document, write_atomically
 
 DEFAULT_FOLDER = Path(".claimbench")
-PARTS = ("runs", "stages", "work", "inputs")
+PARTS = ("runs", "stages", "work", "unfinished")
+CHECKSUM_BYTES = 4
 
 
 class Run(Versioned):
+    """One cell for one seed: what made it, and what it returned."""
+
     experiment: str
     params: dict[str, Any]
     seed: int
     data: str | None
-    code: str | None
     environment: Environment
     seconds: float
     outputs: Outputs
     inputs: str = ""
+    """The store's scope."""
     checksum: int = 0
 
 
-class Manifest(Versioned):
-    stamps: dict[str, str]
-
-
+@dataclass
 class Store:
-    """A folder of finished work. An entry counts only while the files it read are unchanged.
+    """A folder of finished work.
 
     A damaged entry counts as missing. If the folder cannot be written, work goes on without it.
     """
 
-    def __init__(self, folder: Path, is_writable: bool = True) -> None:
-        self.folder, self.is_writable = folder.resolve(), is_writable
-        self.inputs = Inputs(ignored_folder=self.folder)
-        self.trouble: OSError | None = None
-        """Why something could not be stored."""
-        self._checked: dict[str, dict[str, str] | None] = {"": {}}
-        self._latest = ""
+    folder: Path
+    scope: str = ""
+    """A hash of the suite, its source and inputs, and the environment. Every key includes it."""
+    edited: Callable[[], str | None] | None = None
+    """Names a file that ``scope`` no longer describes. From then on, nothing is stored."""
+    keeps_runs: bool = True
+    trouble: str | None = None
+    """Why something could not be stored."""
+
+    @classmethod
+    def temporary(cls) -> "Store":
+        """A store that shares stages for as long as it is in use, and keeps no run."""
+        store = cls(Path(tempfile.mkdtemp(prefix="claimbench-")), keeps_runs=False)
+        weakref.finalize(store, shutil.rmtree, store.folder, ignore_errors=True)
+        return store
 
     def load_run(self, key: str) -> Run | None:
         try:
             run = read_document(self.folder / "runs" / f"{key}.json", Run)
         except (OSError, FormatError):
             return None
-        is_sound = run.checksum == _checksum(key, run)
-        return run if is_sound and self._unchanged(run.inputs) is not None else None
+        return run if run.checksum == _checksum(key, run) else None
 
     def save_run(self, key: str, run: Run) -> None:
-        run.inputs = self._save_inputs()
-        run.checksum = _checksum(key, run)
-        self._write(f"runs/{key}.json", msgspec.json.encode(run))
+        if self.keeps_runs:
+            run.inputs = self.scope
+            run.checksum = _checksum(key, run)
+            self._write(f"runs/{key}.json", msgspec.json.encode(run))
 
     def load_stage(self, key: str) -> Any:
-        """The stored value. Raises KeyError if there is none, or it is stale."""
+        """The stored value. Raises KeyError if there is none."""
         try:
-            inputs, value = pickles.load(self.folder / "stages" / key)
-        except (OSError, ValueError):
+            with (self.folder / "stages" / key).open("rb") as file:
+                checksum, content = file.read(CHECKSUM_BYTES), file.read()
+        except OSError:
             raise KeyError(key) from None
-        stamps = self._unchanged(inputs)
-        if stamps is None:
+        if checksum != zlib.crc32(content).to_bytes(CHECKSUM_BYTES):
             raise KeyError(key)
-        self.inputs.adopt(stamps)
-        return value
+        return pickle.loads(content)
 
     def save_stage(self, key: str, value: object) -> None:
-        self._write(f"stages/{key}", pickles.pack((self._save_inputs(), value)))
+        try:
+            content = pickle.dumps(value, protocol=5)  # earlier protocols lose read-only flags
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return  # it is still shared in memory
+        self._write(f"stages/{key}", zlib.crc32(content).to_bytes(CHECKSUM_BYTES) + content)
 
     @contextmanager
     def workdir(self, key: str) -> Iterator[Path]:
         """A folder for one run's checkpoints, which stays until the run succeeds."""
-        folder = self.folder / "work" / key
-        if not self._write("work/.keep", b""):
-            with scratch() as temporary:
-                yield temporary
+        if not (self.keeps_runs and self._write("work/.keep", b"")):
+            with tempfile.TemporaryDirectory() as temporary:
+                yield Path(temporary)
             return
-        with FileLock(folder.with_suffix(".lock")):
+        folder = self.folder / "work" / key
+        with locked(folder.with_suffix(".lock"), "another bench that is making the same run"):
             folder.mkdir(exist_ok=True)
             yield folder
             shutil.rmtree(folder)
@@ -99,48 +108,22 @@ class Store:
     def contents(self) -> dict[str, list[Path]]:
         """The files of each part of the store."""
         found = {part: (self.folder / part).rglob("*") for part in PARTS}
-        return {part: [one for one in paths if one.is_file()] for part, paths in found.items()}
+        return {part: list(filter(Path.is_file, paths)) for part, paths in found.items()}
 
     def clear(self) -> None:
         for part in filter(Path.exists, (self.folder / part for part in PARTS)):
             shutil.rmtree(part)
 
     def _write(self, name: str, content: bytes) -> bool:
-        if not self.is_writable:
+        if self.edited and (path := self.edited()):
+            self.trouble = f"{path} changed while the bench ran."
             return False
         try:
-            if not (self.folder / ".gitignore").exists():
-                write_atomically(self.folder / ".gitignore", b"*\n")
             write_atomically(self.folder / name, content)
         except OSError as error:
-            self.trouble = error
+            self.trouble = str(error)
             return False
         return True
-
-    def _save_inputs(self) -> str:
-        if self.inputs.stamps != self._checked[self._latest]:
-            stamps = dict(self.inputs.stamps)
-            self._latest = digest(stamps)
-            self._checked[self._latest] = stamps
-            manifest = msgspec.json.encode(Manifest(stamps, format=FORMAT))
-            self._write(f"inputs/{self._latest}.json", manifest)
-        return self._latest
-
-    def _unchanged(self, name: str) -> dict[str, str] | None:
-        if name not in self._checked:
-            try:
-                stamps = read_document(self.folder / "inputs" / f"{name}.json", Manifest).stamps
-            except (OSError, FormatError):
-                return None
-            unchanged = all(stamp(Path(path)) == version for path, version in stamps.items())
-            self._checked[name] = stamps if unchanged else None
-        return self._checked[name]
-
-
-@contextmanager
-def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder)
 
 
 def _checksum(key: str, run: Run) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from claimbench.running.stage import using_stages
 from claimbench.suite.metrics import Measured
+from claimbench.suite.stage import using_stages
 
 _is_shared = ContextVar("is_shared", default=False)
 

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -71,17 +72,19 @@ class Experiment:
     """A function run for every cell of a grid and every seed: one table of the report."""
 
     id: str
-    function: Callable[..., Mapping[str, Any]]
+    function: Callable[..., Any]
     dataset: Dataset | None
     seeds: Mapping[str, int]
     wants: tuple[str, ...]
-    code: str | None
+    priority: int
+    declared_in: Path
     place: str
     cells: list[Cell] = field(default_factory=list)
     figures: list[Callable[[Figure, Details], None]] = field(default_factory=list)
     listings: dict[str, str] = field(default_factory=dict)
+    subtables: dict[str, list[str]] = field(default_factory=dict)
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Mapping[str, Any]:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
 
     def __getitem__(self, metric: str) -> Reading:
@@ -106,6 +109,18 @@ class Experiment:
     def listing(self, title: str, source: str) -> None:
         """Show Python source above this table."""
         self.listings[title] = source
+
+    def subtable(self, title: str, metrics: Iterable[str]) -> None:
+        """Show some metrics in a grid of their own, as when they describe another model.
+
+        Parameters
+        ----------
+        title : str
+            A few words, shown above that grid and under those metrics' plots.
+        metrics : list of str
+            Names that the experiment returns.
+        """
+        self.subtables[title] = list(metrics)
 
     def seeds_in(self, profile: str) -> int:
         """The seed count of the largest declared profile up to this one; 0 if there is none."""

@@ -23,7 +23,7 @@ from claimbench.suite.gates import Gate, declare_gate
 from claimbench.suite.inputs import declared_inputs
 from claimbench.suite.quantity import Quantity, Reading
 from claimbench.suite.rules import Rule
-from claimbench.suite.sources import calling_file, calling_place, code_hash, forget_imports
+from claimbench.suite.sources import calling_file, calling_place
 from claimbench.suite.split import Split
 
 Producer = TypeVar("Producer", bound=Callable[[], object])
@@ -57,7 +57,6 @@ class Suite:
         self.title = title or name
         self.departures = departures
         self.notes = notes
-        forget_imports()
         self.file = calling_file()
         self.inputs = declared_inputs(inputs, self.file)
         self.declared_at = time.time()
@@ -84,6 +83,7 @@ class Suite:
         grid: Grid | None = None,
         seeds: int | Mapping[str, int] = 5,
         id: str | None = None,
+        priority: int = 0,
     ) -> Callable[[Callable[..., Mapping[str, Any]]], Experiment]:
         """Register a function that returns a dict of metrics. Its docstring is the caption.
 
@@ -106,8 +106,9 @@ class Suite:
             for given in {tuple(row) for row in rows}:
                 offered = ("seed", "profile", "workdir")
                 wants = wanted_arguments(function, offered, given=given, data=dataset is not None)
-            code = code_hash(function, declared_in)
-            experiment = Experiment(name, function, dataset, counts, wants, code, calling_place())
+            experiment = Experiment(
+                name, function, dataset, counts, wants, priority, declared_in, calling_place()
+            )
             experiment.cells += [Cell(experiment, row) for row in rows]
             self.experiments[name] = experiment
             return experiment

@@ -1,15 +1,18 @@
 """Atomic writes, and the versioned JSON that everything stored is kept in."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from claimbench.errors import FormatError
+from claimbench.support.terminal import complain
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds fields, each with a default, so one reader opens both."""
 
 
 class Versioned(msgspec.Struct, kw_only=True):
@@ -39,6 +42,23 @@ def write_together(files: Mapping[Path, bytes]) -> None:
         raise
 
 
+@contextmanager
+def locked(path: Path, holder: str) -> Iterator[None]:
+    """Hold a lock file. If ``holder`` has it, say so and wait."""
+    import filelock  # slow to import, and most commands take no lock
+
+    lock = filelock.FileLock(path)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        complain(f"Waiting for {holder} ({path}).")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def encode_document(document: Versioned) -> bytes:
     return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
 
@@ -55,9 +75,9 @@ def decode_document(content: bytes, path: Path, kind: type[Document]) -> Documen
     try:
         text = content.decode("utf-8-sig")
         version = msgspec.json.decode(text, type=Versioned).format
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise FormatError(
-                f"{path} has format {version}, and this claimbench reads format {FORMAT}. "
+                f"{path} has format {version}, and this claimbench reads 1 to {FORMAT}. "
                 "Upgrade claimbench."
             )
         return msgspec.json.decode(text, type=kind)

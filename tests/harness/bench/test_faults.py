@@ -2,6 +2,7 @@
 
 import errno
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -59,7 +60,7 @@ def test_ctrl_c_keeps_finished_runs_and_is_no_failed_check(project):
     assert stopped.returncode == 130
     assert "Traceback" not in stopped.stderr
     project.calls()
-    project.run("bench", "coins.py")
+    project.run(*shlex.split(stopped.stderr.partition("To continue: claimbench")[2]))
     assert project.calls() == ["ran", "ran"]
 
 
@@ -82,7 +83,7 @@ def test_a_full_disk_leaves_the_old_report_whole(project, monkeypatch):
     assert (finished.status, files(OUT)) == (2, before)
     assert "No space left" in finished.err
     project.calls()
-    project.run("bench", "coins.py")
+    project.run("bench", "coins.py", "--resume")
     assert (project.calls(), means()) == ([], (0.5, 123456))
 
 
@@ -97,7 +98,7 @@ def test_a_full_disk_leaves_the_old_baseline_whole(project, monkeypatch):
 
 
 def test_a_changed_digit_in_the_store_gives_no_wrong_number(project):
-    project.suite(SUITE)
+    project.suite(SUITE, inputs=[])
     project.run("bench", "coins.py")
     for path, content in files(".claimbench").items():
         damaged = content.replace(b"123456.0", b"923456.0").replace(b"\xe8?", b"\xe0?")
@@ -108,7 +109,7 @@ def test_a_changed_digit_in_the_store_gives_no_wrong_number(project):
 
 
 def test_the_cache_can_be_listed_and_cleared(project):
-    project.suite(SUITE)
+    project.suite(SUITE, inputs=[])
     project.run("bench", "coins.py")
     assert project.run("cache", "list").out.split()[:2] == ["4", "files"]
     assert project.run("cache", "clear").status == 0

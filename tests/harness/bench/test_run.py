@@ -32,7 +32,7 @@ def test_a_report_has_the_documented_fields(project):
     project.suite(TWO_TABLES)
     assert project.run("bench", "coins.py").status == 0
     written = report()
-    assert written["format"] == 1
+    assert written["format"] == 2
     assert written["datasets"][0].items() >= {"name": "numbers", "stand_in": False}.items()
     row = written["tables"][0]["rows"][1]
     assert (row["params"], row["seeds"]) == ({"level": 0.9}, 3)
@@ -75,7 +75,7 @@ def test_seeds_overrides_every_table(project):
         ("return {'accuracy': float('nan')}", "NaN"),
         ("return {'accuracy': [True, False]}", "each of the 1000 test examples"),
         ("return {'other': 1.0}", "Only some seeds"),
-        ("return 0.9", "returns a dict"),
+        ("return 0.9", "or a dict such as"),
     ],
 )
 def test_a_failing_cell_costs_only_its_own_row(project, failure, message):
@@ -161,7 +161,8 @@ def test_users_text_stays_text(project):
 
 
 def test_help_imports_no_numeric_library():
-    code = "import sys, claimbench.cli.app, claimbench.cli.pytest_plugin; sys.exit('numpy' in sys.modules)"
+    imports = "import sys, claimbench.cli.app, claimbench.cli.pytest_plugin"
+    code = f"{imports}; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
@@ -182,3 +183,29 @@ def test_a_plot_is_drawn_again_only_when_its_rows_change(project):
     project.suite(TWO_TABLES.replace("hits(level,", "hits(level - 0.1,"))
     project.run("bench", "coins.py")
     assert plot.read_bytes() != first
+
+
+def test_a_metric_never_overwrites_a_column_of_the_grid(project):
+    project.suite("""
+        @suite.experiment(numbers, grid={"accuracy": ["high"], "Seeds": [7]}, seeds=2)
+        def main(data, accuracy, Seeds):
+            return {"accuracy": hits(0.5)}
+    """)
+    project.run("bench", "coins.py")
+    page = Path("reports/latest/coins.md").read_text()
+    (row,) = (line for line in page.splitlines() if "| high" in line)
+    assert [cell.split()[0] for cell in row.split("|")[1:5]] == ["high", "7", "50.0%", "2"]
+
+
+def test_a_subtable_takes_its_metrics_out_of_the_main_grid(project):
+    project.suite("""
+        @suite.experiment(numbers, grid={"size": [1, 2]}, seeds=2)
+        def main(data, size):
+            return {"accuracy": hits(0.5), "flops": Exact(size)}
+
+        main.subtable("Costs of a larger model", ["flops"])
+    """)
+    project.run("bench", "coins.py")
+    main, costs = Path("reports/latest/coins.md").read_text().split("**Costs of a larger model**")
+    assert ("flops" in main, "accuracy" in main) == (False, True)
+    assert ("flops" in costs, "accuracy" in costs) == (True, False)
