@@ -15,4 +15,4 @@ def fetch(
     from claimbench.running.downloads import find_download
 
     complain(f"Fetching {name} ...")
-    say(find_download(name).fetch(url))
+    say(find_download(name).fetch(url, progress=True))

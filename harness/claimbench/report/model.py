@@ -96,7 +96,13 @@ class Report(Versioned):
 
 
 def read_report(path: str | Path) -> Report:
-    """Open a ``<suite>.json`` written by this or any earlier release."""
+    """Open a report written by this or any earlier release.
+
+    Parameters
+    ----------
+    path : str or Path
+        A ``<suite>.json`` in a bench's ``out`` folder. The report's attributes are its keys.
+    """
     return read_document(Path(path), Report)
 
 
@@ -156,12 +162,12 @@ def _set_apart_mixed_profiles(suite: Suite, claims: list[Judgement], joined: Joi
 
 
 def _command_for(suite: Suite, provenance: Provenance, cells: list[Cell]) -> str:
-    experiments = list(dict.fromkeys(cell.experiment for cell in cells))
+    tables = list(dict.fromkeys(cell.experiment for cell in cells))
     larger = PROFILES[PROFILES.index(provenance.profile) :]
-    needed = next(name for name in larger if all(one.seeds_in(name) for one in experiments))
+    needed = next(name for name in larger if all(table.seeds_in(name) for table in tables))
     words = ["claimbench", "bench", suite.target, "--profile", needed]
     words += ["--data", provenance.data] if provenance.data else []
-    return shlex.join([*words, *(word for one in experiments for word in ("--only", one.id))])
+    return shlex.join([*words, *(word for table in tables for word in ("--only", table.id))])
 
 
 def _datasets(joined: Joined) -> list[DatasetEntry]:
@@ -218,11 +224,12 @@ def _row(cell: Cell, results: Results, claims: list[str]) -> Row:
         row.remarks["Not run"], row.error = results.failures[cell], None
     for name, metric in outputs[0].metrics.items() if outputs else ():
         if metric.kind == "flag":
-            true = round(sum(one.metrics[name].value for one in outputs))
+            true = round(sum(output.metrics[name].value for output in outputs))
             row.remarks[name] = {0: "no", row.seeds: "yes"}.get(true, f"{true} of {row.seeds}")
         else:
             percent = results.is_percentage(cell[name])
             row.metrics[name] = Interval.of(results.estimate(cell[name]), percent)
     for name in outputs[0].remarks if outputs else ():
-        row.remarks[name] = "; ".join(dict.fromkeys(one.remarks.get(name, "") for one in outputs))
+        remarks = (output.remarks.get(name, "") for output in outputs)
+        row.remarks[name] = "; ".join(dict.fromkeys(remarks))
     return row

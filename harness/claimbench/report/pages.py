@@ -105,7 +105,7 @@ def _interval(value: Interval) -> str:
 def _allowed(part: Part) -> str:
     percent = part.measured.percent
     low, high = (
-        None if end is None else markup.number(end, percent) + "%" * percent
+        None if end is None else markup.with_unit(end, percent)
         for end in (part.allowed_low, part.allowed_high)
     )
     if low is None or high is None:
@@ -115,17 +115,15 @@ def _allowed(part: Part) -> str:
 
 def _evidence(claims: Sequence[Judgement]) -> list[tuple[Judgement, str, list[str]]]:
     """Each claim with its verdict and a line for each of its parts."""
+    return [(claim, _verdict(claim), _part_lines(claim)) for claim in claims]
+
+
+def _part_lines(claim: Judgement) -> list[str]:
+    has_marks = len(claim.parts) > 1 and claim.verdict != "not-comparable"
     return [
-        (
-            claim,
-            _verdict(claim),
-            [
-                f"{escape(part.quantity)} = {_interval(part.measured)}; claimed: {_allowed(part)}"
-                + HOLDS[part.holds] * (len(claim.parts) > 1 and claim.verdict != "not-comparable")
-                for part in claim.parts
-            ],
-        )
-        for claim in claims
+        f"{escape(part.quantity)} = {_interval(part.measured)}; claimed: {_allowed(part)}"
+        + (HOLDS[part.holds] if has_marks else "")
+        for part in claim.parts
     ]
 
 

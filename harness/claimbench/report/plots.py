@@ -45,15 +45,15 @@ def telling_metrics(rows: list[Row]) -> list[str]:
 def _is_telling(name: str, rows: list[Row]) -> bool:
     """Whether a metric has error bars, differs between rows, or has a figure to compare with."""
     measured = [row.metrics[name] for row in rows if name in row.metrics]
-    ends = {end for one in measured for end in (one.mean, one.low, one.high)}
+    ends = {end for value in measured for end in (value.mean, value.low, value.high)}
     return len(ends) > 1 or any(name in row.article for row in rows)
 
 
 def _plot_metric(panel: Axes, name: str, rows: list[Row]) -> None:
     measured = {place: row.metrics[name] for place, row in enumerate(rows) if name in row.metrics}
-    percent = all(one.percent for one in measured.values())
+    percent = all(value.percent for value in measured.values())
     scale = 100 if percent else 1
-    ends = [(one.mean, one.low, one.high) for one in measured.values()]
+    ends = [(value.mean, value.low, value.high) for value in measured.values()]
     mean, low, high = scale * np.array(ends, np.float64).T
     errors = np.abs([mean - low, high - mean])
     panel.errorbar(

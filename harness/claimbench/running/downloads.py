@@ -20,15 +20,35 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class Download:
-    """A file to fetch. Register it under the ``claimbench.downloads`` entry point."""
+    """A file to fetch. Register it under the ``claimbench.downloads`` entry point.
+
+    Parameters
+    ----------
+    filename : str
+        Its name in `cache_folder`.
+    url : str
+        Where it is published.
+    checksum : str
+        What ``compute_checksum`` must give for it.
+    compute_checksum : callable
+        Takes the file's path. It may hash the content of an archive whose bytes are not stable.
+    """
 
     filename: str
     url: str
     checksum: str
     compute_checksum: Callable[[Path], str]
 
-    def fetch(self, url: str | None = None) -> Path:
-        """Put the file in the cache, whole and verified or not at all."""
+    def fetch(self, url: str | None = None, *, progress: bool = False) -> Path:
+        """Put the file in the cache, whole and verified or not at all, and return its path.
+
+        Parameters
+        ----------
+        url : str, optional
+            A mirror of the same file.
+        progress : bool
+            Show progress on standard error.
+        """
         import pooch  # slow to import, and only a download needs it
 
         target, url = cache_folder() / self.filename, url or self.url
@@ -38,7 +58,7 @@ class Download:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".download-") as scratch:
             draft = Path(scratch) / self.filename
             try:
-                pooch.HTTPDownloader(timeout=60)(url, str(draft), None)
+                pooch.HTTPDownloader(progressbar=progress, timeout=60)(url, str(draft), None)
             except OSError as error:
                 raise DataError(f"Could not download {url}: {error}") from error
             if not self._is_intact(draft):

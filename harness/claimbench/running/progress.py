@@ -32,7 +32,7 @@ class Forecast:
     def remaining(self) -> timedelta:
         means = {experiment: total / count for experiment, (total, count) in self._spent.items()}
         typical = sum(means.values()) / max(len(means), 1)
-        seconds = sum(left * means.get(one, typical) for one, left in self._left.items())
+        seconds = sum(left * means.get(table, typical) for table, left in self._left.items())
         return timedelta(seconds=round(seconds))
 
 

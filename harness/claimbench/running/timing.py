@@ -28,7 +28,19 @@ def sharing_the_machine() -> Iterator[None]:
 def timed(action: Callable[[], object], *, repeats: int = 5, warmup: int = 1) -> Measured:
     """The median seconds that ``action`` takes after warming up, with the stage cache off.
 
-    On a GPU, ``action`` must wait for its own work to finish.
+    Parameters
+    ----------
+    action : callable
+        Takes no arguments. On a GPU, it must wait for its own work to finish.
+    repeats : int
+        How many calls are timed.
+    warmup : int
+        How many calls come before those.
+
+    Examples
+    --------
+    >>> timed(lambda: sorted(range(1000)), repeats=3) > 0
+    True
     """
     if _is_shared.get():
         raise NeedsQuiet

@@ -52,7 +52,7 @@ class Cell:
         return Reading(self, metric)
 
     def cite(self, **figures: float) -> None:
-        """Show the article's figures for these metrics beside ours."""
+        """Show the article's figures beside ours, each given as ``metric=figure``."""
         self.cited.update(figures)
 
     @cached_property
@@ -91,7 +91,7 @@ class Experiment:
         return self.at()[metric]
 
     def at(self, **params: Any) -> Cell:
-        """The one cell with these parameters."""
+        """The one cell whose parameters include these, as in ``svm.at(C=1.0)``."""
         matches = [cell for cell in self.cells if params.items() <= cell.params.items()]
         if len(matches) != 1:
             labels = "; ".join(cell.label for cell in (matches or self.cells)[:12])
@@ -107,7 +107,7 @@ class Experiment:
         return draw
 
     def listing(self, title: str, source: str) -> None:
-        """Show Python source above this table."""
+        """Show the Python ``source`` above this table, under ``title``."""
         self.listings[title] = source
 
     def subtable(self, title: str, metrics: Iterable[str]) -> None:
@@ -178,9 +178,9 @@ def wanted_arguments(
     if clash := set(given) & set(offered):
         raise SuiteError(f"{sorted(clash)} cannot be in a grid: claimbench supplies that itself.")
     try:
-        signature.bind(*[None] * data, **dict.fromkeys([*wants, *given]))
+        signature.bind(*([None] if data else []), **dict.fromkeys([*wants, *given]))
     except TypeError as error:
-        expected = ", ".join([*["data"] * data, *given])
+        expected = ", ".join(["data", *given] if data else given)
         raise SuiteError(
             f"{function.__name__}{signature} cannot be called: {error}. It should take "
             f"({expected}) and any of: {', '.join(offered)}."

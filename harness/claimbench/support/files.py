@@ -23,7 +23,14 @@ Document = TypeVar("Document", bound=Versioned)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file so that readers see the old content or the new, never a part."""
+    """Replace a file so that readers see the old content or the new, never a part.
+
+    Parameters
+    ----------
+    path : Path
+        Missing folders are made.
+    content : bytes
+    """
     write_together({path: content})
 
 

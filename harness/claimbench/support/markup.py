@@ -44,8 +44,12 @@ def number(value: float, percent: bool = False) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
+def with_unit(value: float, percent: bool) -> str:
+    return f"{number(value, percent)}%" if percent else number(value)
+
+
 def interval(mean: float, low: float | None, high: float | None, percent: bool) -> str:
-    text = number(mean, percent) + "%" * percent
+    text = with_unit(mean, percent)
     if low is None or high is None:
         return f"{text} (one seed)"
     ends = number(low, percent), number(high, percent)

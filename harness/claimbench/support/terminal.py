@@ -2,6 +2,7 @@
 
 import re
 import sys
+from typing import TextIO
 
 # Control characters could move the cursor or retitle the window; the others reorder a line.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -17,8 +18,14 @@ def printable(text: str) -> str:
 
 
 def say(value: object, end: str = "\n") -> None:
-    print(printable(str(value)), end=end)
+    _write(f"{value}{end}", sys.stdout)
 
 
 def complain(value: object) -> None:
-    print(printable(str(value)), file=sys.stderr)
+    _write(f"{value}\n", sys.stderr)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    # A pipe on Windows is in a code page that lacks most characters.
+    encoding = stream.encoding or "utf-8"
+    stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding))

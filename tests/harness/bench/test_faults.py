@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -143,3 +144,10 @@ def test_control_characters_reach_neither_terminal_nor_report(project):
     assert "[2J" in shown
     assert "\x1b" not in shown
     assert "\u202e" not in shown
+
+
+def test_printing_survives_a_pipe_in_a_windows_code_page(project):
+    project.suite(SUITE + r'    suite.claim("a", "\u4e2d \u2265 0.", main["accuracy"], above(0))')
+    command = [sys.executable, "-m", "claimbench", "bench", "coins.py"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u4e2d \u2265 0." in printed
