@@ -2,21 +2,29 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
 
+from claimbench.errors import SuiteError
+from claimbench.report.hypotheses import Framing, count_figures, frame
 from claimbench.running.results import Results
-from claimbench.stats.intervals import ERROR_RATE, MOST_SEEDS, Estimate
+from claimbench.stats.decisions import (
+    DATA_MULTIPLES,
+    Hypothesis,
+    Question,
+    data_to_decide,
+    decide_claim,
+    seeds_to_decide,
+)
+from claimbench.stats.intervals import Estimate
 from claimbench.suite.claims import Claim, Need, Verdict
 from claimbench.suite.experiment import Cell
 from claimbench.suite.quantity import Quantity
-from claimbench.suite.rules import Rule
 from claimbench.suite.suite import Suite
 from claimbench.support.markup import number
 
-SEED_COUNTS = sorted({round(1.1**power) for power in range(7, round(math.log(MOST_SEEDS, 1.1)))})
-DATA_MULTIPLES = (2, 3, 5, 10, 20, 50, 100)
+CommandFor = Callable[[list[Cell]], str]
 
 
 class Interval(msgspec.Struct):
@@ -29,11 +37,14 @@ class Interval(msgspec.Struct):
 
     @classmethod
     def of(cls, estimate: Estimate, percent: bool) -> "Interval":
+        """The interval of an ``estimate``, to be shown in ``percent`` or as it is."""
         low, high = estimate.interval()
         return cls(estimate.mean, _finite(low), _finite(high), percent)
 
 
-class Part(msgspec.Struct):
+class Measurement(msgspec.Struct):
+    """One quantity of a claim, beside what the claim allows of it."""
+
     quantity: str
     measured: Interval
     seeds: int
@@ -42,157 +53,198 @@ class Part(msgspec.Struct):
     holds: bool | None
 
 
+Part = Measurement
+
+
 class Judgement(msgspec.Struct):
+    """A claim's verdict, and the evidence for it."""
+
     id: str
     text: str
     verdict: Verdict
     reason: str
     table: str
     note: str
-    parts: list[Part] = []
+    parts: list[Measurement] = []
     scope: str = ""
     """Where a swept claim holds, if not everywhere."""
     by_chance: bool = False
     """Noise could have made this verdict wrong."""
     broken: bool = False
     """The claim itself could not be evaluated."""
+    question: Question | None = None
+    """Whether it was judged on the data at hand, or for the population that it came from."""
 
 
-def judge(claim: Claim, results: Results, command_for: Callable[[list[Cell]], str]) -> Judgement:
-    """Give a claim its verdict. ``command_for`` says how to run cells that were not."""
+def judge_claims(suite: Suite, results: Results, command_for: CommandFor) -> list[Judgement]:
+    """Give every claim of a suite its verdict. ``command_for`` says how to run missing cells."""
+    figures = count_figures(suite.claims.values())
+    return [judge(claim, results, command_for, figures) for claim in suite.claims.values()]
+
+
+def judge(claim: Claim, results: Results, command_for: CommandFor, figures: int = 1) -> Judgement:
+    """Give one claim its verdict, as one of a write-up with so many printed ``figures``."""
     cells = claim.cells()
-    judgement = Judgement(claim.id, claim.text, "not-run", "", cells[0].experiment.id, claim.note)
     if all(cell in results.runs for cell in cells):
-        return _weigh(claim, results, judgement)
+        return _weigh(claim, results, figures)
 
+    judgement = _blank_judgement(claim)
     # A sweep that was run in part can still show where a claim holds, but cannot refute it.
-    ran = [part for part in claim.parts if all(r.cell in results.runs for r in part[0].readings())]
+    ran = [
+        condition
+        for condition in claim.conditions
+        if all(reading.cell in results.runs for reading in condition.quantity.readings())
+    ]
     if claim.anywhere and ran:
-        judgement = _weigh(dataclasses.replace(claim, parts=ran), results, judgement)
-        if judgement.broken or judgement.verdict in ("supported", "not-comparable"):
-            return judgement
+        partial = _weigh(dataclasses.replace(claim, conditions=ran), results, figures)
+        partial.table = judgement.table
+        if partial.broken or partial.verdict in ("supported", "not-comparable"):
+            return partial
+        judgement.parts = partial.parts
     failed = [f"{cell}: {results.failures[cell]}" for cell in cells if cell in results.failures]
     why = f"{failed[0].rstrip('.')}." if failed else "Outside this profile or filter."
-    judgement.verdict, judgement.by_chance = "not-run", False
     judgement.reason = f"{why} Run: {command_for(cells)}"
     return judgement
 
 
-def _weigh(claim: Claim, results: Results, judgement: Judgement) -> Judgement:
-    readings, cells = claim.readings(), claim.cells()
+def _blank_judgement(claim: Claim) -> Judgement:
+    table = claim.cells()[0].experiment.id
+    return Judgement(claim.id, claim.text, "not-run", "", table, claim.note)
+
+
+def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
+    judgement = _blank_judgement(claim)
     try:
-        estimates = [results.estimate(quantity) for quantity, _ in claim.parts]
-    except (KeyError, ZeroDivisionError):
-        unknown = [r for r in readings if r.metric not in results.metric_names(r.cell)]
-        judgement.broken = True
-        judgement.reason = f"The quantity divides by zero ({claim.place})."
-        if unknown:
-            names = ", ".join(results.metric_names(unknown[0].cell))
-            judgement.reason = (
-                f"{unknown[0].cell} returns {names}, but no {unknown[0].metric} ({claim.place})."
-            )
+        framings = [frame(claim, condition, results, figures) for condition in claim.conditions]
+    except SuiteError as error:
+        judgement.broken, judgement.reason = True, f"{str(error).rstrip('.')} ({claim.place})."
         return judgement
+    hypotheses = [framing.hypothesis for framing in framings]
+    judgement.parts = [
+        _measurement(quantity, hypothesis, results)
+        for (quantity, _), hypothesis in zip(claim.conditions, hypotheses, strict=True)
+    ]
 
-    for (quantity, rule), estimate in zip(claim.parts, estimates, strict=True):
-        measured = Interval.of(estimate, results.is_percentage(quantity))
-        allowed = _finite(rule.low), _finite(rule.high)
-        holds = _decide(rule, estimate, ERROR_RATE)
-        judgement.parts.append(Part(str(quantity), measured, estimate.seeds, *allowed, holds))
-
+    cells = claim.cells()
     if lacking := [need for need in claim.needs if not _is_met(need, cells, results)]:
         judgement.verdict = "not-comparable"
         judgement.reason = f"This run lacks {'; '.join(need.description for need in lacking)}."
-    elif (holds := _outcome(claim, estimates)) is None:
-        judgement.verdict, judgement.reason = "inconclusive", _what_would_decide(claim, estimates)
+        return judgement
+
+    judgement.question = "here" if any(f.question == "here" for f in framings) else "general"
+    holds = decide_claim(hypotheses, claim.anywhere)
+    reasons = [framings[0].comparison] if len(framings) == 1 else []
+    if holds is None:
+        judgement.verdict = "inconclusive"
+        reasons.append(_what_would_decide(framings, claim.anywhere))
     else:
         judgement.verdict = "supported" if holds else "refuted"
-        judgement.by_chance = any(one.seed_variance or one.floor for one in estimates)
+        estimates = [hypothesis.estimate for hypothesis in hypotheses]
+        judgement.by_chance = any(each.seed_variance or each.data_variance for each in estimates)
+        holding = sum(part.holds is True for part in judgement.parts)
+        if holds and holding < len(framings):
+            judgement.scope = f"in {holding} of {len(framings)} settings"
         if not holds:
             judgement.note = f"{claim.if_refuted} {claim.note}".strip()
-        holding = sum(part.holds is True for part in judgement.parts)
-        if holds and holding < len(claim.parts):
-            judgement.scope = f"in {holding} of {len(claim.parts)} settings"
+        reasons.insert(0, _question_answered(claim, framings, holds))
         if claim.needs and (names := _data_names(cells, results)):
-            judgement.reason = f"On {names}."
+            reasons.append(f"On {names}.")
+    judgement.reason = " ".join(filter(None, reasons))
     return judgement
 
 
-def state_findings(suite: Suite, results: Results, claims: list[Judgement]) -> list[str]:
-    """The suite's findings that this run bears out, with its figures filled in."""
-    verdicts = {claim.id: claim.verdict for claim in claims}
-    return [
-        finding.text.format_map({k: _in_words(q, results) for k, q in finding.quantities.items()})
-        for finding in suite.findings
-        if all(verdicts[id] in wanted for id, wanted in finding.when.items())
-        and all(
-            one.cell in results.runs and one.metric in results.metric_names(one.cell)
-            for quantity in finding.quantities.values()
-            for one in quantity.readings()
-        )
-    ]
+def _measurement(quantity: Quantity, hypothesis: Hypothesis, results: Results) -> Measurement:
+    estimate, allowed = hypothesis.estimate, hypothesis.allowed
+    return Measurement(
+        str(quantity),
+        Interval.of(estimate, results.is_percentage(quantity)),
+        estimate.seeds,
+        _finite(allowed.low),
+        _finite(allowed.high),
+        hypothesis.decide(),
+    )
 
 
-def _in_words(quantity: Quantity, results: Results) -> str:
-    percent = results.is_percentage(quantity)
-    unit = "%" if len(quantity.readings()) == 1 else " points"
-    return number(results.estimate(quantity).mean, percent) + unit * percent
+def _question_answered(claim: Claim, framings: Sequence[Framing], holds: bool) -> str:
+    if any(framing.hypothesis.figures for framing in framings):
+        if holds:
+            return "Reproduced here."
+        if claim.printed or claim.same_test_set:
+            return "Not reproduced here."
+        return "Not reproduced here, taking the author's test set to be ours (see same_test_set)."
+    answer = "Holds" if holds else "Does not hold"
+    if any(framing.question == "here" for framing in framings):
+        return f"{answer} here, on this test set."
+    is_sampled = any(framing.is_sampled for framing in framings)
+    return f"{answer} in general." if is_sampled else ""
 
 
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
-
-
-def _decide(rule: Rule, estimate: Estimate, error_rate: float, seeds: int = 0) -> bool | None:
-    if estimate.blind or not (estimate.exact or (seeds or estimate.seeds) > 1):
-        return None
-    return rule.decide(*estimate.interval(error_rate, seeds))
-
-
-def _outcome(claim: Claim, estimates: list[Estimate], seeds: int = 0) -> bool | None:
-    """Whether the claim holds, if the intervals say.
-
-    One part alone can settle it (a failing one, or with ``anywhere`` a holding one), so for that
-    the parts share the error rate. The other outcome needs them all, and no such allowance.
-    """
-
-    def decisions(error_rate: float) -> set[bool | None]:
-        pairs = zip(claim.parts, estimates, strict=True)
-        return {_decide(rule, estimate, error_rate, seeds) for (_, rule), estimate in pairs}
-
-    if claim.anywhere in decisions(ERROR_RATE / len(estimates)):
-        return claim.anywhere
-    return not claim.anywhere if decisions(ERROR_RATE) == {not claim.anywhere} else None
-
-
-def _what_would_decide(claim: Claim, estimates: list[Estimate]) -> str:
-    if any(estimate.blind for estimate in estimates):
-        return (
-            "No number of seeds would decide it: a plain number from one fixed test set hides its "
-            "error. Return one value per example, vary the split with the seed, or wrap a number "
-            "that does not depend on the test set in Measured(...) or Exact(...)."
-        )
-    seeds = min(estimate.seeds for estimate in estimates if not estimate.exact)
-    if seeds == 1:
+def _what_would_decide(framings: Sequence[Framing], anywhere: bool) -> str:
+    hypotheses = [framing.hypothesis for framing in framings]
+    estimates = [hypothesis.estimate for hypothesis in hypotheses]
+    if min(estimate.seeds for estimate in estimates if not estimate.exact) == 1:
         return "One seed cannot show run-to-run noise. Run at least 3."
-    for more in SEED_COUNTS:
-        if more > seeds and _outcome(claim, estimates, more) is not None:
-            return f"About {more} seeds would decide it, if the mean stays where it is."
-    for times in DATA_MULTIPLES:
-        larger = [dataclasses.replace(one, floor=one.floor / times) for one in estimates]
-        if _outcome(claim, larger, MOST_SEEDS) is not None:
-            return (
-                f"No number of seeds would decide it on this data. Many seeds on about {times} "
-                "times as many examples would, if the mean stays where it is."
-            )
+    if seeds := seeds_to_decide(hypotheses, anywhere):
+        return f"About {seeds} seeds would decide it, if the mean stays where it is."
+    if any(estimate.unseen_variance for estimate in estimates):
+        return (
+            "Every seed gave the same number, from a test set that claimbench did not see. Give "
+            "the split with @suite.dataset, or wrap a number that does not depend on a test set in "
+            "Measured(...) or Exact(...)."
+        )
+    if any(estimate.error_hidden for estimate in estimates):
+        return (
+            "No number of seeds would decide it: a plain number hides its test-set error. Return "
+            "Predictions or one value per example, or pass same_test_set=True to ask only about "
+            "this test set."
+        )
+    if not all(framing.is_identified for framing in framings):
+        return (
+            "The seeds' test examples cannot be matched, so they count as one test set. Give "
+            "Split(test_ids=...), or @suite.dataset(fresh=True) if each seed draws new examples."
+        )
+    if times := data_to_decide(hypotheses, anywhere):
+        return (
+            f"No number of seeds would decide it on this data. Many seeds on about {times} "
+            "times as many examples would, if the mean stays where it is."
+        )
     return (
         f"No number of seeds would decide it, even on {DATA_MULTIPLES[-1]} times as many examples: "
         "the mean lies at the edge. Only a claim with another edge could be decided."
     )
 
 
+def state_findings(suite: Suite, results: Results, claims: list[Judgement]) -> list[str]:
+    """The suite's findings that this run bears out, with its figures filled in."""
+    verdicts = {claim.id: claim.verdict for claim in claims}
+    sentences = []
+    for conclusion in suite.conclusions:
+        quantities = conclusion.quantities
+        is_measured = all(
+            reading.cell in results.runs and reading.metric in results.metric_names(reading.cell)
+            for quantity in quantities.values()
+            for reading in quantity.readings()
+        )
+        if is_measured and all(verdicts[id] in wanted for id, wanted in conclusion.when.items()):
+            figures = {name: _in_words(quantity, results) for name, quantity in quantities.items()}
+            sentences.append(conclusion.text.format_map(figures))
+    return sentences
+
+
+def _in_words(quantity: Quantity, results: Results) -> str:
+    mean = results.estimate(quantity).mean
+    if not results.is_percentage(quantity):
+        return number(mean)
+    return number(mean, percent=True) + ("%" if len(quantity.readings()) == 1 else " points")
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
 def _is_met(need: Need, cells: list[Cell], results: Results) -> bool:
-    outputs = (run.outputs for cell in cells for run in results.runs[cell])
-    if flags := [one.metrics[need.name].value for one in outputs if need.name in one.metrics]:
+    returned = [run.outputs.metrics for cell in cells for run in results.runs[cell]]
+    if flags := [metrics[need.name].value for metrics in returned if need.name in metrics]:
         return all(flag == 1 for flag in flags)
     origins = [split.origin for cell in cells for split in results.splits_of(cell)]
     return bool(origins) and all(need.name in origin.provides for origin in origins)

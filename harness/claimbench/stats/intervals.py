@@ -1,127 +1,267 @@
 """Intervals for claims.
 
 A claim is about the population that the data came from, so its variance has two parts. Seed noise
-shrinks with more seeds. The *floor* does not: it is the error from having one finite data set,
-which every seed's test set is drawn from. A gate asks only about this data set, so it has no floor.
-docs/statistics.md gives the formulas, and the simulations that check them.
+shrinks with more seeds. The *data variance* does not: it is the error from having one finite data
+set, which every seed's test set is drawn from. A gate asks only about this data set, so it has no
+such part. docs/statistics.md gives the formulas, and the simulations that check them.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from claimbench.stats.series import Floats, Series, Units
+from claimbench.stats.sampling import FIXED_OVERLAP, Sampling
+from claimbench.stats.series import UNBOUNDED, Floats, Limits, Series
 from claimbench.stats.student import t_margin, welch_freedom
 
 ERROR_RATE = 0.05
-MOST_SEEDS = 10_000
-FIXED_OVERLAP = 0.9
+ASSUMED_SPREAD = 2
+"""The standard deviation of per-example losses, as a multiple of their mean, where it is hidden."""
+ASSUMED_TEST_SIZE = 30
+"""The size of a test set that the harness never saw."""
+ORDER_EVIDENCE = 3
+"""The standard errors by which seeds must agree, example by example, to show a common order."""
+
+
+class Term(NamedTuple):
+    """A series, and the derivative of a quantity by its mean."""
+
+    weight: float
+    series: Series
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean over seeds, and the sources of its error."""
+
     mean: float
     seeds: int
     seed_variance: float = 0.0
-    floor: float = 0.0
-    floor_freedom: float = math.inf
+    """The variance from one run to the next."""
+    data_variance: float = 0.0
+    data_freedom: float | None = math.inf
+    """None if the data variance is a multiple of the seed variance, and so shares its freedom."""
     exact: bool = False
-    blind: bool = False
-    """The floor is unknown, and left out."""
-    limits: tuple[float, float] = (-math.inf, math.inf)
+    error_hidden: bool = False
+    """A plain number hides its test-set error, so nothing is established beyond this test set."""
+    unseen_variance: float = 0.0
+    """The error assumed for a test set that the harness never saw. `interval` leaves it out."""
+    limits: Limits = UNBOUNDED
 
-    def interval(self, error_rate: float = ERROR_RATE, seeds: int = 0) -> tuple[float, float]:
-        """The two-sided interval; with ``seeds``, what it would be with that many."""
-        seeds = seeds or self.seeds
-        seed_part = self.seed_variance / seeds
-        variance = seed_part + self.floor
+    def interval(self, error_rate: float = ERROR_RATE) -> tuple[float, float]:
+        """The two-sided interval, within the limits of the quantity."""
+        seed_part = self.seed_variance / self.seeds
+        variance = seed_part + self.data_variance
         if variance == 0:
-            known = self.exact or seeds > 1
-            return (self.mean, self.mean) if known else (-math.inf, math.inf)
-        seed_freedom = seeds - 1 if seeds > 1 else self.floor_freedom
-        freedom = welch_freedom((seed_part, seed_freedom), (self.floor, self.floor_freedom))
+            known = self.exact or self.seeds > 1
+            return (self.mean, self.mean) if known else UNBOUNDED
+        seed_freedom = self.seeds - 1 or self.data_freedom or math.inf
+        freedom = seed_freedom
+        if self.data_freedom is not None:
+            data_part = self.data_variance, self.data_freedom
+            freedom = welch_freedom((seed_part, seed_freedom), data_part)
         half = t_margin(variance, freedom, error_rate / 2)
         return max(self.mean - half, self.limits[0]), min(self.mean + half, self.limits[1])
 
+    def on_this_data(self) -> "Estimate":
+        """The same mean as a statement about the data at hand, with seed noise alone."""
+        return replace(self, data_variance=0.0, unseen_variance=0.0)
 
-def estimate(mean: float, terms: Sequence[tuple[float, Series]]) -> Estimate:
-    """The error of a quantity that is, to first order, a weighted sum of series paired by seed."""
-    noisy = [(weight, series) for weight, series in terms if series.kind != "exact"]
+
+def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
+    """The error of a quantity that is, to first order, a weighted sum of series paired by seed.
+
+    Parameters
+    ----------
+    mean
+        The value of the quantity at the means of its series.
+    terms
+        Its series, with their weights. All but the exact ones hold the same seeds.
+    """
+    noisy = [term for term in terms if term.series.kind != "exact"]
     if not noisy:
-        return Estimate(mean, min(len(series.values) for _, series in terms), exact=True)
-    seeds = len(noisy[0][1].values)
-    seed_variance = _variance(noisy)
-    tested = [(weight, series) for weight, series in noisy if series.kind != "measured"]
-    if not tested:
-        return Estimate(mean, seeds, seed_variance)
-    if any(series.kind == "score" for _, series in tested):
-        return _estimate_scores(mean, seeds, seed_variance, tested)
+        return Estimate(mean, min(len(term.series.values) for term in terms), exact=True)
+    found = Estimate(mean, len(noisy[0].series.values), _variance_over_seeds(noisy))
+    tested = [term for term in noisy if term.series.sampling]
+    if any(term.series.kind == "score" for term in tested):
+        found = _add_error_of_scores(found, tested)
+    elif tested:
+        found = _add_error_of_examples(found, tested)
 
-    units = [np.concatenate([series.units[seed] for _, series in tested]) for seed in range(seeds)]
-    influence = [
-        np.concatenate([weight * _influence(series.examples[seed]) for weight, series in tested])
-        for seed in range(seeds)
-    ]
-    overlap, distinct = _overlap(units)
-    own, shared = _covariances(units, influence)
-    floor = overlap * (shared + (1 - overlap) * own)
-    # A rare outcome can be absent by luck, so allow for one more example each way.
-    floor += 2 * (max(abs(weight) * (s.kind == "hits") for weight, s in tested) / distinct) ** 2
-    seed_variance = max(seed_variance, (1 - overlap) * own)
-    is_share = len(terms) == 1 and terms[0][1].kind == "hits" and mean == terms[0][1].values.mean()
-    limits = (0.0, 1.0) if is_share else (-math.inf, math.inf)
-    return Estimate(mean, seeds, seed_variance, floor, max(distinct - 1, 1), limits=limits)
+    unseen = [term for term in noisy if term.series.kind == "score" and not term.series.sampling]
+    copies = [term for term in unseen if term.series.is_constant]
+    return replace(
+        found,
+        error_hidden=found.error_hidden or bool(unseen),
+        unseen_variance=sum(
+            weight**2 * _assumed_variance(series, ASSUMED_TEST_SIZE) for weight, series in copies
+        ),
+    )
 
 
-def _estimate_scores(
-    mean: float, seeds: int, seed_variance: float, tested: Sequence[tuple[float, Series]]
-) -> Estimate:
-    """A plain score hides its examples, so the floor comes from the overlap of test sets."""
-    overlap = max(_overlap(series.units)[0] for _, series in tested)
-    if seeds > 1 and overlap < FIXED_OVERLAP:
-        # Nadeau and Bengio (2003). Both parts rest on one sample variance, and share its freedom.
-        floor = _variance(tested) * overlap / (1 - overlap)
-        return Estimate(mean, seeds, seed_variance, floor, floor_freedom=0)
-    if any(series.values.min() < 0 or series.values.max() > 1 for _, series in tested):
-        return Estimate(mean, seeds, seed_variance, blind=True)
-    floor = 0.0
-    for weight, series in tested:
-        # The largest variance that a mean of values in [0, 1], or an AUC, can have.
-        size = series.effective_size
-        score = (series.values.mean() * size + 2) / (size + 4)
-        floor += weight**2 * score * (1 - score) / size
-    return Estimate(mean, seeds, seed_variance, floor)
-
-
-def _variance(terms: Sequence[tuple[float, Series]]) -> float:
+def _variance_over_seeds(terms: Sequence[Term]) -> float:
     values = np.sum([weight * series.values for weight, series in terms], axis=0)
     return float(np.var(values - values[0], ddof=1)) if len(values) > 1 else 0.0
 
 
-def _influence(examples: Floats) -> Floats:
-    return (examples - float(examples.mean())) / len(examples)
+def _sampling(series: Series) -> Sampling:
+    assert series.sampling is not None
+    return series.sampling
 
 
-def _overlap(units: Sequence[Units]) -> tuple[float, int]:
-    """The share of a test set that recurs in another seed's, and the number of distinct units."""
-    _, counts = np.unique(np.concatenate([np.unique(seed) for seed in units]), return_counts=True)
-    if len(units) == 1:
-        return 0.0, len(counts)
-    return float(counts @ (counts - 1) / (counts.sum() * (len(units) - 1))), len(counts)
+def _add_error_of_examples(found: Estimate, terms: Sequence[Term]) -> Estimate:
+    """Values for each example show the sampling error directly."""
+    samplings = [_sampling(term.series) for term in terms]
+    own, shared = _covariances(terms)
+    identified = all(sampling.is_identified for sampling in samplings)
+    overlap = max(sampling.overlap for sampling in samplings) if identified else 1.0
+    each = [(own, shared)] if len(terms) == 1 else [_covariances([term]) for term in terms]
+    seed_variance = found.seed_variance
+
+    if identified and all(map(_keeps_order, samplings, each)):
+        seed_variance = max(seed_variance, (1 - overlap) * own, _beyond_rounding(own, shared))
+        # Sampling error that does not show as seed noise must be common to the seeds. This holds
+        # in any order, so it covers values that are only partly shuffled.
+        shared = max(shared, min(own - found.seed_variance, overlap * own))
+    else:
+        own += sum(_hidden_by_shuffling(term) for term in terms)
+        seed_variance = max(seed_variance, (1 - overlap) * own)
+        shared = overlap * own
+
+    data_variance = overlap * (shared + (1 - overlap) * own)
+    data_variance += _one_more_example(terms, is_flat=own + seed_variance == 0)
+    freedom = max(min(map(_distinct_units, samplings)) - 1, 1)
+    return replace(
+        found, seed_variance=seed_variance, data_variance=data_variance, data_freedom=freedom
+    )
 
 
-def _covariances(units: Sequence[Units], influence: Sequence[Floats]) -> tuple[float, float]:
-    """The test-sampling variance of one seed's mean, and its covariance with another's."""
-    own = 0.0
-    for seed_units, seed_influence in zip(units, influence, strict=True):
-        own += _clustered_square(seed_units, seed_influence)
-    seeds = len(units)
-    pooled = _clustered_square(np.concatenate(units), np.concatenate(influence))
-    return own / seeds, max(pooled - own, 0) / max(seeds * (seeds - 1), 1)
+def _covariances(terms: Sequence[Term]) -> tuple[float, float]:
+    """The test-sampling variance of one seed's value, and its covariance with another seed's."""
+    samplings = [_sampling(term.series) for term in terms]
+    seeds = len(samplings[0].units)
+    own, pooled = 0.0, np.zeros(1)
+    for seed, influence in enumerate(_influence_by_unit(terms)):
+        own += _square(influence, max(sampling.sizes[seed] for sampling in samplings))
+        pooled = pooled + influence
+    across = _square(pooled, max(sampling.distinct for sampling in samplings)) - own
+    return own / seeds, max(across, 0) / max(seeds * (seeds - 1), 1)
 
 
-def _clustered_square(units: Units, influence: Floats) -> float:
-    sums = np.bincount(np.unique(units, return_inverse=True)[1], influence)
-    return float(sums @ sums) * len(sums) / max(len(sums) - 1, 1)
+def _influence_by_unit(terms: Sequence[Term]) -> Iterator[Floats]:
+    """For each seed, how far each unit moves the quantity from its mean."""
+    by_term = [_sampling(term.series).units for term in terms]
+    count = 1 + max(int(units.max()) for by_seed in by_term for units in by_seed)
+    for seed in range(len(by_term[0])):
+        total = np.zeros(count)
+        for (weight, series), units in zip(terms, by_term, strict=True):
+            values = series.examples[seed]
+            total += np.bincount(units[seed], values - values.mean(), count) * weight / len(values)
+        yield total
+
+
+def _square(influence: Floats, units: int) -> float:
+    return float(influence @ influence) * units / max(units - 1, 1)
+
+
+def _beyond_rounding(own: float, shared: float) -> float:
+    """The seed noise that examples show by changing from run to run."""
+    return own - shared if own - shared > 1e-9 * own else 0.0
+
+
+def _keeps_order(sampling: Sampling, covariances: tuple[float, float]) -> bool:
+    """Whether values are seen to follow the split's order: hard examples stay hard."""
+    own, shared = covariances
+    if own == 0 or sampling.overlap == 0:
+        return True
+    correlation = shared / (sampling.overlap * own)
+    pairs = sampling.overlap * sampling.sizes[0] * math.comb(len(sampling.units), 2)
+    return correlation * math.sqrt(pairs) > ORDER_EVIDENCE
+
+
+def _hidden_by_shuffling(term: Term) -> float:
+    """What a shuffle can hide of the variance: that all the rows of a unit fare alike."""
+    sampling = _sampling(term.series)
+    if sampling.sizes[0] == len(sampling.units[0]):
+        return 0.0
+    rows = np.bincount(sampling.units[0]) / len(sampling.units[0])
+    spread = float(np.mean([values.var() for values in term.series.examples]))
+    worst = term.weight**2 * spread * float(rows @ rows)
+    return max(worst - _covariances([term])[0], 0)
+
+
+def _add_error_of_scores(found: Estimate, terms: Sequence[Term]) -> Estimate:
+    """A plain score hides its examples, so its error comes from the splits or from a bound."""
+    samplings = [_sampling(term.series) for term in terms]
+    overlap = max(sampling.overlap for sampling in samplings)
+    identified = all(sampling.is_identified for sampling in samplings)
+    if identified and found.seeds > 1 and overlap < FIXED_OVERLAP:
+        spread = _variance_over_seeds(terms)
+        # Nadeau and Bengio (2003).
+        variance = spread * overlap / (1 - overlap) + _one_more_example(terms, spread == 0)
+        # A score that no split moves, such as a perfect one, shows nothing of its error.
+        bounded = [term for term in terms if term.series.is_constant]
+        freedom = None if spread else math.inf
+    else:
+        variance, bounded, freedom = 0.0, list(terms), math.inf
+    for weight, series in bounded:
+        sampling = _sampling(series)
+        size = _effective_units(sampling)
+        if _looks_like_share(series):
+            series = replace(series, limits=(0.0, 1.0))
+        variance += weight**2 * _assumed_variance(series, size)
+    hidden = any(not (_is_bounded(series) or _looks_like_share(series)) for _, series in bounded)
+    return replace(found, data_variance=variance, data_freedom=freedom, error_hidden=hidden)
+
+
+def _assumed_variance(series: Series, size: float) -> float:
+    """The sampling variance of a plain score on ``size`` examples."""
+    low, high = series.limits
+    # A score with a ceiling, such as R², is that ceiling less a loss.
+    loss = high - series.mean if math.isfinite(high) else series.mean
+    if _is_bounded(series):
+        # The largest variance that a mean of bounded values, or an AUC, can have.
+        share = ((series.mean - low) / (high - low) * size + 2) / (size + 4)
+        return (high - low) ** 2 * share * (1 - share) / size
+    if loss == 0:  # a perfect score has no scale of its own
+        return _assumed_variance(replace(series, values=np.zeros(1), limits=(0, 1)), size)
+    spread = ASSUMED_SPREAD / 2 if series.is_root else ASSUMED_SPREAD
+    return (spread * loss) ** 2 / size
+
+
+def _one_more_example(terms: Sequence[Term], is_flat: bool) -> float:
+    """A rare outcome can be absent by luck, so allow for one more example each way.
+
+    An unbounded metric has no worst outcome, and gets an allowance only if nothing else varies.
+    """
+    steps = [0.0]
+    for weight, series in terms:
+        sampling = _sampling(series)
+        units = _distinct_units(sampling) if series.kind == "hits" else _effective_units(sampling)
+        steps.append(weight * series.step * sampling.sizes[0] / _distinct_units(sampling))
+        if _is_bounded(series):
+            steps.append(weight * (series.limits[1] - series.limits[0]) / units)
+        elif is_flat:
+            steps.append(weight * series.mean / units)
+    return 2 * max(step**2 for step in steps)
+
+
+def _distinct_units(sampling: Sampling) -> int:
+    return sampling.distinct if sampling.is_identified else sampling.sizes[0]
+
+
+def _effective_units(sampling: Sampling) -> float:
+    return sampling.effective_size * _distinct_units(sampling) / sampling.sizes[0]
+
+
+def _is_bounded(series: Series) -> bool:
+    return math.isfinite(series.limits[1] - series.limits[0])
+
+
+def _looks_like_share(series: Series) -> bool:
+    """Whether a score that has no known ceiling could be a share of the examples."""
+    could_be = math.isinf(series.limits[1]) and not series.is_root
+    return could_be and 0 <= series.values.min() <= series.values.max() <= 1

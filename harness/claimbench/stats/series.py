@@ -1,5 +1,6 @@
 """What statistics are computed from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -7,17 +8,39 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from claimbench.stats.sampling import Sampling
+
 Floats = NDArray[np.float64]
-Units = NDArray[np.uint64]
-Kind = Literal["exact", "flag", "measured", "score", "examples", "hits"]
+Limits = tuple[float, float]
+MetricKind = Literal["exact", "flag", "measured", "score", "examples", "hits"]
+Kind = MetricKind
+
+UNBOUNDED = (-math.inf, math.inf)
 
 
 @dataclass(frozen=True)
 class Series:
     """One metric of one cell, seed by seed."""
 
-    kind: Kind
+    kind: MetricKind
     values: Floats
-    units: Sequence[Units] = ()
     examples: Sequence[Floats] = ()
-    effective_size: int = 1
+    """Each seed's value for each example, where the metric has them."""
+    sampling: Sampling | None = None
+    """The examples that it was measured on, if the harness saw any."""
+    limits: Limits = UNBOUNDED
+    """The least and the greatest value that the metric can take."""
+    step: float = 0.0
+    """How far one example can move it, where that is known and not just one in so many."""
+    is_root: bool = False
+    """It is the square root of a mean, as an RMSE is, which halves its relative error."""
+
+    @property
+    def mean(self) -> float:
+        """The mean over seeds. Equal values give that very value, free of rounding."""
+        return float(self.values.mean() if np.ptp(self.values) else self.values[0])
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the seeds agree, apart from the last bits of a sum taken in another order."""
+        return bool(np.ptp(self.values) <= 1e-9 * abs(self.mean))

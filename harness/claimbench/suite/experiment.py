@@ -35,6 +35,8 @@ class Dataset:
     function: Callable[..., Split]
     wants: tuple[str, ...]
     place: str
+    fresh: bool = False
+    """Each seed draws new examples."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Split:
         return self.function(*args, **kwargs)

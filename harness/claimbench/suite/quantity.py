@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from claimbench.stats.series import UNBOUNDED, Limits
 
 if TYPE_CHECKING:
     from claimbench.suite.experiment import Cell
@@ -22,9 +25,23 @@ OPERATORS: dict[str, Callable[[float, float], tuple[float, float, float]]] = {
 
 
 class Quantity:
-    """A metric of one cell, or a formula of several. Combine with ``+ - * /`` and numbers."""
+    """A metric of one cell, or a formula of several. Combine with ``+ - * /`` and numbers.
+
+    Examples
+    --------
+    >>> from claimbench import Suite
+    >>> @Suite("demo").experiment(grid={"C": [0.1, 1.0]})
+    ... def svm(C): ...
+    >>> print(svm.at(C=1.0)["accuracy"] - svm.at(C=0.1)["accuracy"])
+    accuracy(C=1.0) - accuracy(C=0.1)
+    """
 
     def readings(self) -> list[Reading]:
+        """The metrics of single cells that it is made of."""
+        raise NotImplementedError
+
+    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
+        """The least and the greatest value that it can take, given those of its readings."""
         raise NotImplementedError
 
     def linearise(self, means: Mapping[Reading, float]) -> Linearised:
@@ -62,11 +79,16 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Reading(Quantity):
+    """One metric of one cell, as ``cell["accuracy"]`` gives it."""
+
     cell: Cell
     metric: str
 
     def readings(self) -> list[Reading]:
         return [self]
+
+    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
+        return of_readings[self]
 
     def linearise(self, means: Mapping[Reading, float]) -> Linearised:
         return means[self], {self: 1.0}
@@ -77,6 +99,8 @@ class Reading(Quantity):
 
 @dataclass(frozen=True)
 class Formula(Quantity):
+    """Two quantities, or a quantity and a number, joined by an operator."""
+
     left: Quantity | float
     operator: str
     right: Quantity | float
@@ -94,6 +118,16 @@ class Formula(Quantity):
             reading: by_a * a_slopes.get(reading, 0) + by_b * b_slopes.get(reading, 0)
             for reading in self.readings()
         }
+
+    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
+        left, right = (
+            side.limits(of_readings) if isinstance(side, Quantity) else (side, side)
+            for side in (self.left, self.right)
+        )
+        if self.operator == "/" and right[0] <= 0 <= right[1]:
+            return UNBOUNDED
+        corners = [OPERATORS[self.operator](a, b)[0] for a in left for b in right]
+        return UNBOUNDED if any(map(math.isnan, corners)) else (min(corners), max(corners))
 
     def keeps_unit(self) -> bool:
         return self.operator in "+-" and all(side.keeps_unit() for side in self._quantities())

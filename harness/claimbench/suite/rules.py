@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from claimbench.errors import SuiteError
+from claimbench.stats.decisions import Range
 
 HEDGE = 0.25
 ASSUMED_DISAGREEMENT = 0.1
@@ -11,46 +12,56 @@ Z95 = 1.96
 
 
 @dataclass(frozen=True)
-class Rule:
-    low: float
-    high: float
-    strict: bool = False
-    """The ends themselves are not allowed."""
+class Rule(Range):
+    """The values that a claim allows, and the figure that they surround, if there is one."""
+
     figure: float | None = None
+    precision: float | None = None
+    """For a published figure, the part of its tolerance that is not sampling error."""
+    examples: int | None = None
+    """The size of the test set that the figure was published for."""
 
     def __post_init__(self) -> None:
         if not self.low <= self.high:
             raise SuiteError(f"No value lies between {self.low} and {self.high}.")
 
-    def allows(self, value: float) -> bool:
-        return self.low < value < self.high if self.strict else self.low <= value <= self.high
-
-    def decide(self, low: float, high: float) -> bool | None:
-        """True if an interval lies inside the rule, False if outside, None if it straddles."""
-        if self.allows(low) and self.allows(high):
-            return True
-        if self.strict:
-            return False if high <= self.low or low >= self.high else None
-        return False if high < self.low or low > self.high else None
+    def on_same_test_set(self) -> "Rule":
+        """The rule without its allowance for the author's having drawn other test examples."""
+        if self.figure is None or self.precision is None:
+            return self
+        return reported(self.figure, last_digit=2 * self.precision)
 
 
 def about(value: float, *, within: float) -> Rule:
+    """Allow ``value``, give or take ``within``.
+
+    >>> about(0.9, within=0.02).allows(0.91)
+    True
+    """
     return Rule(value - within, value + within, figure=value)
 
 
 def exactly(value: float) -> Rule:
+    """Allow only ``value``: for a count, a flag or another number without noise."""
     return about(value, within=0)
 
 
 def above(value: float) -> Rule:
+    """Allow anything greater than ``value``. A share is written from 0 to 1.
+
+    >>> above(0.95).allows(0.95)
+    False
+    """
     return Rule(value, math.inf, strict=True)
 
 
 def below(value: float) -> Rule:
+    """Allow anything less than ``value``. A share is written from 0 to 1."""
     return Rule(-math.inf, value, strict=True)
 
 
 def between(low: float, high: float) -> Rule:
+    """Allow ``low``, ``high`` and anything between them."""
     return Rule(low, high)
 
 
@@ -64,17 +75,41 @@ def reported(
 ) -> Rule:
     """A published figure, with the tolerance that an honest author is owed.
 
-    That is half the last printed digit; plus a quarter of the value if it is ``hedged`` by a word
-    such as "about", or is a single timing; plus the 95% sampling error of one run on ``examples``
-    test examples. For a ``difference`` of accuracies, the two models are assumed to disagree on a
-    tenth of them.
+    If every seed runs on one test set, and ``examples`` does not say that the author's was another,
+    the figure is a statement about that set: it is judged by its rounding and by run-to-run noise.
 
+    Parameters
+    ----------
+    value
+        The figure, in the metric's unit: 0.75 for an accuracy of 75%.
+    last_digit
+        What its last printed digit is worth: 0.01 for 75%. Half of it is allowed for rounding.
+    hedged
+        The author softens it with a word such as "about", or it is a single timing. This allows a
+        further quarter of the value.
+    examples
+        The size of the author's test set. Unless that is our test set too, this allows the 95%
+        sampling error of an accuracy on so many examples.
+    difference
+        The figure is a difference of accuracies. The two models are assumed to disagree on a tenth
+        of the examples.
+
+    Examples
+    --------
     >>> rule = reported(0.75, last_digit=0.01, examples=640)
     >>> round(rule.low, 3), round(rule.high, 3)
     (0.711, 0.789)
     """
-    within = last_digit / 2 + HEDGE * abs(value) * hedged
+    precision = last_digit / 2 + (HEDGE * abs(value) if hedged else 0)
+    within = precision
     if examples:
         variance = ASSUMED_DISAGREEMENT if difference else value * (1 - value)
+        if variance < 0:
+            raise SuiteError(
+                f"With examples=, reported takes a share from 0 to 1, not {value:g}. "
+                "Write 75% as 0.75."
+            )
         within += Z95 * math.sqrt(variance / examples)
-    return about(value, within=within)
+    return Rule(
+        value - within, value + within, figure=value, precision=precision, examples=examples
+    )

@@ -9,32 +9,71 @@ from claimbench.errors import DataError
 
 @dataclass(frozen=True)
 class DataSource:
-    """Where the user said the data is. A dataset function receives it as ``source``."""
+    """Where the user said the data is. A dataset function receives it as ``source``.
+
+    Attributes
+    ----------
+    path
+        What ``--data`` or ``$CLAIMBENCH_DATA`` gave, or None.
+    sole_suite
+        Only one suite was named, so ``path`` may be the user's own data set for it.
+    """
 
     path: Path | None = None
     sole_suite: bool = True
-    """Only one suite was named, so ``path`` may be the user's own data set for it."""
 
 
 @dataclass(frozen=True)
 class Origin:
-    """What a report says about a data set, and which needs of claims the data meets."""
+    """What a report says about a data set, and which needs of claims the data meets.
+
+    Parameters
+    ----------
+    name
+        What reports and baseline files call the data.
+    about
+        A sentence that describes it.
+    provides
+        The names of the `Need` objects that it meets.
+    stand_in
+        It takes the place of real data that is not at hand, and reports say so.
+    fetch
+        The command that gets the real data.
+    """
 
     name: str
     about: str = ""
     provides: frozenset[str] = frozenset()
     stand_in: bool = False
     fetch: str = ""
-    """The command that gets the real data."""
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
     """Training and test data, in the order that ``train_test_split`` returns them.
 
-    ``test_ids`` names the test examples; by default they are told apart by their content.
-    ``groups`` marks examples that are not independent, such as scans of one patient: one label
-    for each test example, or for each example with the test examples last.
+    Parameters
+    ----------
+    x_train, x_test, y_train, y_test
+        Arrays, tensors, tables, sparse matrices or lists. Labels may be None.
+    x_val, y_val
+        Data for model selection.
+    test_ids
+        A name for each test example that stays the same from seed to seed. By default examples are
+        told apart by their content, so equal rows count once. Ids give narrower intervals when the
+        rows are scaled on the training part, or drawn from a larger pool.
+    groups
+        Marks examples that are not independent, such as scans of one patient: one label for each
+        test example, or for each example with the test examples last.
+    origin
+        What reports say about the data.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import train_test_split
+    >>> x, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+    >>> len(Split(*train_test_split(x, y, random_state=0)).x_test)
+    1
     """
 
     x_train: Any
@@ -69,6 +108,7 @@ class Split:
 
 
 def length(data: Any) -> int:
+    """The number of examples in ``data``, which may be None."""
     if data is None:
         return 0
     return int(data.shape[0]) if hasattr(data, "shape") else len(data)

@@ -1,15 +1,16 @@
 """A suite: the experiments of one write-up, and the claims, gates and goldens over them."""
 
+import itertools
 import os
 import re
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, overload
 
 from claimbench.errors import SuiteError
-from claimbench.suite.claims import Claim, Finding, Need, Verdict
+from claimbench.suite.claims import Claim, Conclusion, Condition, Need, Verdict
 from claimbench.suite.experiment import (
     PROFILES,
     Cell,
@@ -25,7 +26,12 @@ from claimbench.suite.quantity import Quantity, Reading
 from claimbench.suite.rules import Rule
 from claimbench.suite.sources import calling_file, calling_place
 from claimbench.suite.split import Split
+from claimbench.suite.writeup.binding import Column, Rows, bind_sentence, bind_table
+from claimbench.suite.writeup.document import Document
+from claimbench.suite.writeup.printed import Printed
+from claimbench.suite.writeup.tables import find_table
 
+Loader = Callable[..., Split]
 Producer = TypeVar("Producer", bound=Callable[[], object])
 
 
@@ -65,16 +71,45 @@ class Suite:
         self.datasets: dict[str, Dataset] = {}
         self.experiments: dict[str, Experiment] = {}
         self.claims: dict[str, Claim] = {}
-        self.findings: list[Finding] = []
+        self.conclusions: list[Conclusion] = []
         self.gates: list[Gate] = []
         self.goldens: dict[str, Golden] = {}
+        self._documents: dict[Path, Document] = {}
 
-    def dataset(self, function: Callable[..., Split]) -> Dataset:
-        """Register a function that returns a `Split`, from ``seed``, ``profile`` or ``source``."""
-        name = _new_name("data set", function.__name__, self.datasets)
-        wants = wanted_arguments(function, ("seed", "profile", "source"), data=False)
-        self.datasets[name] = Dataset(name, function, wants, calling_place())
-        return self.datasets[name]
+    @overload
+    def dataset(self, function: Loader, *, fresh: bool = False) -> Dataset: ...
+    @overload
+    def dataset(self, *, fresh: bool = False) -> Callable[[Loader], Dataset]: ...
+    def dataset(
+        self, function: Loader | None = None, *, fresh: bool = False
+    ) -> Dataset | Callable[[Loader], Dataset]:
+        """Register a function that returns a `Split`.
+
+        Parameters
+        ----------
+        function
+            It may take ``seed``, ``profile`` and ``source``, a `DataSource`.
+        fresh
+            Each seed draws new examples, as a simulator does, so rows that differ are different
+            examples. Otherwise they may be the same ones scaled anew, and intervals allow for it.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> @Suite("demo").dataset(fresh=True)
+        ... def points(seed):
+        ...     x = np.random.default_rng(seed).normal(size=300)
+        ...     return Split(x[:200], x[200:], x[:200] > 0, x[200:] > 0)
+        """
+        place = calling_place()
+
+        def register(function: Loader) -> Dataset:
+            name = _new_name("data set", function.__name__, self.datasets)
+            wants = wanted_arguments(function, ("seed", "profile", "source"), data=False)
+            self.datasets[name] = Dataset(name, function, wants, place, fresh)
+            return self.datasets[name]
+
+        return register if function is None else register(function)
 
     def experiment(
         self,
@@ -126,10 +161,47 @@ class Suite:
         anywhere: bool = False,
         note: str = "",
         if_refuted: str = "",
+        expect: Verdict = "supported",
+        same_test_set: bool | None = None,
     ) -> None:
         """State that a quantity obeys a rule.
 
-        Several quantities take one rule, or one each. All must hold, or with ``anywhere`` just one.
+        Parameters
+        ----------
+        id
+            A short name, for reports and tests.
+        text
+            The claim in words.
+        quantity
+            A metric such as ``svm.at(C=1)["accuracy"]``, a formula of metrics, or several of these.
+        rule
+            What is allowed: `above`, `below`, `between`, `about`, `exactly` or `reported`. Several
+            quantities take one rule, or one each.
+        needs
+            Unless each `Need` is met, the claim is measured but ``not-comparable``.
+        anywhere
+            It is enough that one of the quantities obeys, as in a sweep over a setting that the
+            author omitted. By default all must.
+        note
+            Shown under the claim.
+        if_refuted
+            Shown under it only if it is refuted.
+        expect
+            The verdict that passes in ``claimbench verify`` and in pytest. Pin a claim that is
+            known to be false with "refuted".
+        same_test_set
+            True asks only about the data at hand, and False about the population that it came
+            from. By default a `reported` figure is about the test set if all seeds share one, and
+            any other rule is about the population.
+
+        Examples
+        --------
+        >>> from claimbench import above
+        >>> suite = Suite("demo")
+        >>> @suite.experiment(grid={"C": [0.1, 1.0]})
+        ... def svm(C): ...
+        >>> gain = svm.at(C=1.0)["accuracy"] - svm.at(C=0.1)["accuracy"]
+        >>> suite.claim("c-matters", "C=1 beats C=0.1.", gain, above(0))
         """
         quantities = list(quantity) if isinstance(quantity, Iterable) else [quantity]
         rules = list(rule) if isinstance(rule, Sequence) else [rule] * len(quantities)
@@ -141,26 +213,169 @@ class Suite:
                 f'Claim {id!r} needs a quantity, such as svm.at(C=1)["accuracy"], and a rule for '
                 "it, such as above(0.9)."
             )
-        parts = list(zip(quantities, rules, strict=True))
-        name = _new_name("claim", id, self.claims)
-        claim = Claim(name, text, parts, needs, anywhere, note, if_refuted, calling_place())
+        claim = Claim(
+            id=_new_name("claim", id, self.claims),
+            text=text,
+            conditions=list(map(Condition, quantities, rules)),
+            place=calling_place(),
+            needs=needs,
+            anywhere=anywhere,
+            note=note,
+            if_refuted=if_refuted,
+            expect=expect,
+            same_test_set=same_test_set,
+        )
         self._require_own(claim.cells())
         self.claims[id] = claim
-        if (
-            isinstance(quantity, Reading)
-            and rules[0].figure is not None
-            and rules[0].low < rules[0].high
-        ):
-            quantity.cell.cited.setdefault(quantity.metric, rules[0].figure)
+        first = rules[0]
+        if isinstance(quantity, Reading) and first.figure is not None and first.low < first.high:
+            quantity.cell.cited.setdefault(quantity.metric, first.figure)
+
+    def table(
+        self,
+        path: str | Path,
+        experiment: Experiment,
+        *,
+        columns: Mapping[str, Column],
+        under: str | Sequence[str] | None = None,
+        rows: Rows = None,
+        nth: int = 1,
+        transpose: bool = False,
+        blanks: Collection[str] = (),
+        needs: Sequence[Need] = (),
+        expect: Mapping[tuple[str, str], Verdict] | None = None,
+    ) -> None:
+        """Make a claim of each figure in a table of a Markdown file.
+
+        A figure is supported if it is what a run gives, to its last digit or within the noise
+        between runs.
+
+        Parameters
+        ----------
+        path
+            The file. A relative path starts at the suite's folder, or else at the current one.
+        experiment
+            The experiment whose cells the rows report.
+        columns
+            Maps each header to check to a metric's name; to a pair of that and grid values, as in
+            ``("accuracy", {"k": 5})``; or to a function from a cell to a quantity.
+        under
+            The heading above the table, or several nested ones. By default, the whole file.
+        rows
+            How rows name cells. The grid parameter that the first column holds, or a list of them
+            for several columns; a mapping from headers to parameters; or a mapping from each row's
+            label to a grid value, a dict of them, a cell, an experiment, or None to leave the row
+            out. By default, all of the grid's parameters.
+        nth
+            Which table under the heading, counting from 1.
+        transpose
+            The table has a column for each cell, and a row for each metric.
+        blanks
+            Further words that mean "no figure", beside dashes and "n/a".
+        needs
+            As for `claim`.
+        expect
+            Maps a row's label and a header to the verdict that passes, where it is not "supported".
+
+        Examples
+        --------
+        >>> suite = Suite("demo")
+        >>> @suite.experiment(grid={"C": [0.1, 1.0]})
+        ... def svm(C): ...
+        >>> readme = getfixture("tmp_path") / "README.md"
+        >>> _ = readme.write_text("# Results\\n|C|Accuracy|\\n|-|-|\\n|0.1|94.2%|\\n|1|**98.7%**|")
+        >>> suite.table(readme, svm, under="Results", rows="C", columns={"Accuracy": "accuracy"})
+        >>> [claim.text for claim in suite.claims.values()]
+        ['0.1: Accuracy is 94.2%.', '1: Accuracy is 98.7%.']
+        """
+        if not isinstance(experiment, Experiment) or not isinstance(columns, Mapping):
+            raise SuiteError('Write suite.table(path, experiment, columns={"Header": "metric"}).')
+        table = find_table(self._document(path), under, nth)
+        table = table.transposed() if transpose else table
+        figures = bind_table(table, experiment, rows, columns, blanks)
+        pinned = dict(expect or {})
+        if unknown := pinned.keys() - {(printed.row, printed.column) for printed in figures}:
+            raise SuiteError(f"{table.place}: expect names {unknown.pop()}, which is no figure.")
+        for printed in figures:
+            text = f"{printed.row}: {printed.column} is {printed}.".removeprefix(": ")
+            expected = pinned.get((printed.row, printed.column), "supported")
+            self._claim_printed(printed, text, needs, expected)
+
+    def sentence(
+        self,
+        path: str | Path,
+        words: str,
+        *quantities: Quantity,
+        needs: Sequence[Need] = (),
+        expect: Verdict = "supported",
+    ) -> None:
+        """Make a claim of a number in the text of a Markdown file. It is judged as in `table`.
+
+        Parameters
+        ----------
+        path
+            The file, as for `table`.
+        words
+            Enough of the sentence to find it once, without markup, and with ``{}`` for the number.
+        *quantities
+            What each ``{}`` reports.
+        needs, expect
+            As for `claim`.
+
+        Examples
+        --------
+        >>> suite = Suite("demo")
+        >>> @suite.experiment()
+        ... def svm(): ...
+        >>> readme = getfixture("tmp_path") / "README.md"
+        >>> _ = readme.write_text("The SVM reaches **98.7%** on digits.")
+        >>> suite.sentence(readme, "SVM reaches {} on digits", svm["accuracy"])
+        """
+        for printed in bind_sentence(self._document(path), words, quantities):
+            self._claim_printed(printed, printed.column, needs, expect)
+
+    def _document(self, path: str | Path) -> Document:
+        beside = self.file.parent / path
+        found = (beside if beside.exists() else Path(path)).resolve()
+        if found not in self._documents:
+            self._documents[found] = Document(found)
+        return self._documents[found]
+
+    def _claim_printed(
+        self, printed: Printed, text: str, needs: Sequence[Need], expect: Verdict
+    ) -> None:
+        self._require_own(reading.cell for reading in printed.quantity.readings())
+        experiment = printed.quantity.readings()[0].cell.experiment
+        id = name = "-".join(re.findall(r"\w[\w.]*", f"{experiment.id} {printed.name}"))
+        repeats = itertools.count(2)
+        while id in self.claims:
+            id = f"{name}-{next(repeats)}"
+        self.claims[id] = Claim(
+            id=id,
+            text=text,
+            conditions=[Condition(printed.quantity, printed.rule(scale=1))],
+            place=printed.place,
+            needs=needs,
+            note=printed.unchecked,
+            expect=expect,
+            printed=printed,
+        )
 
     def finding(
         self, text: str, *, when: Mapping[str, str | Collection[str]], **quantities: Quantity
     ) -> None:
-        """Open the report with a sentence, if the claims in ``when`` get those verdicts.
+        """Open the report with a sentence, if earlier claims get certain verdicts.
 
-        Each ``{name}`` in the text is filled with that quantity's mean.
+        Parameters
+        ----------
+        text
+            The sentence. Each ``{name}`` in it is filled with that quantity's mean.
+        when
+            Maps a claim's id to the verdict that it must get, or to several that will do.
+        **quantities
+            The quantities that the text names.
         """
-        wanted = {id: {one} if isinstance(one, str) else set(one) for id, one in when.items()}
+        wanted = {id: {got} if isinstance(got, str) else set(got) for id, got in when.items()}
         for id, verdicts in wanted.items():
             if id not in self.claims or not verdicts <= set(get_args(Verdict)):
                 raise SuiteError(
@@ -170,8 +385,10 @@ class Suite:
             text.format_map(dict.fromkeys(quantities, ""))
         except (LookupError, ValueError) as error:
             raise SuiteError(f"The finding {text!r:.60} cannot be filled in: {error!r}.") from None
-        self._require_own(one.cell for each in quantities.values() for one in each.readings())
-        self.findings.append(Finding(text, wanted, quantities))
+        self._require_own(
+            reading.cell for quantity in quantities.values() for reading in quantity.readings()
+        )
+        self.conclusions.append(Conclusion(text, wanted, quantities))
 
     def gate(
         self,

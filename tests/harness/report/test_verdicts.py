@@ -158,7 +158,6 @@ def test_a_sweep_is_refuted_only_if_it_holds_nowhere(judge):
     [
         (lambda suite, main: main.at(C=3), "matches 0 cells"),
         (lambda suite, main: main["accuracy"], "matches 2 cells"),
-        (lambda suite, main: suite.gate(main, "val_loss"), "lower_is_better"),
         (lambda suite, main: suite.claim("c", "", 0.9, above(0)), "needs a quantity"),
         (lambda suite, main: suite.experiment(grid={"m": [object()]}), "List names in the grid"),
         (lambda suite, main: suite.experiment(grid={"a": range(999), "b": range(999)}), "100,000"),

@@ -1,0 +1,122 @@
+"""Choose the question that a claim asks, and put it in a form that statistics can decide."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from claimbench.errors import SuiteError
+from claimbench.running.results import Results
+from claimbench.stats.decisions import ARITHMETIC_NOISE, Hypothesis, Question
+from claimbench.stats.intervals import Estimate
+from claimbench.stats.series import Limits, Series
+from claimbench.suite.claims import Claim, Condition
+from claimbench.suite.quantity import Quantity, Reading
+from claimbench.suite.rules import Rule
+
+
+@dataclass(frozen=True)
+class Framing:
+    """A hypothesis, and what a reader should be told about it."""
+
+    hypothesis: Hypothesis
+    question: Question
+    is_sampled: bool = True
+    """The quantity depends on which examples were tested."""
+    is_identified: bool = True
+    """It is known which examples the seeds share."""
+    comparison: str = ""
+    """For a printed figure, what the runs give, in the same style."""
+
+
+def count_figures(claims: Iterable[Claim]) -> int:
+    """The number of published figures, which share one chance of a false refutation."""
+    return sum(rule.precision is not None for claim in claims for _, rule in claim.conditions)
+
+
+def frame(claim: Claim, condition: Condition, results: Results, figures: int) -> Framing:
+    """Frame one condition of a claim, in a write-up that prints so many ``figures``."""
+    quantity, rule = condition
+    estimate = measure_quantity(quantity, results)
+    if printed := claim.printed:
+        scale = printed.scale(estimate.mean, estimate.limits)
+        comparison = _compare(printed.show(estimate.mean / scale), estimate, scale)
+        hypothesis = Hypothesis(estimate.on_this_data(), printed.rule(scale), figures)
+        return Framing(hypothesis, "here", comparison=comparison)
+
+    _require_unit(quantity, rule, estimate.limits)
+    tested = {
+        reading: series
+        for reading, series in results.series(quantity).items()
+        if series.kind in ("score", "examples", "hits")
+    }
+    same_test_set = claim.same_test_set
+    if same_test_set is None:
+        # Between noisy models, a difference that is merely within the noise has not been shown.
+        is_sharp = isinstance(quantity, Reading) or estimate.seed_variance == 0
+        same_test_set = (
+            rule.precision is not None
+            and bool(tested)
+            and is_sharp
+            and all(_is_authors_test_set(*pair, rule, results) for pair in tested.items())
+        )
+    if not same_test_set:
+        return Framing(
+            Hypothesis(estimate, rule),
+            "here" if estimate.error_hidden else "general",
+            is_sampled=bool(tested),
+            is_identified=all(s.sampling.is_identified for s in tested.values() if s.sampling),
+        )
+    if rule.precision is None:
+        return Framing(Hypothesis(estimate.on_this_data(), rule), "here")
+    hypothesis = Hypothesis(estimate.on_this_data(), rule.on_same_test_set(), figures)
+    return Framing(hypothesis, "here", comparison=_compare(f"{estimate.mean:.8g}", estimate, 1))
+
+
+def measure_quantity(quantity: Quantity, results: Results) -> Estimate:
+    """Estimate a quantity whose cells have run, or say why that cannot be done."""
+    for reading in quantity.readings():
+        names = results.metric_names(reading.cell)
+        if reading.metric not in names:
+            raise SuiteError(f"{reading.cell} returns {', '.join(names)}, but no {reading.metric}.")
+    try:
+        return results.estimate(quantity)
+    except ZeroDivisionError:
+        raise SuiteError("The quantity divides by zero.") from None
+
+
+def _compare(mean: str, estimate: Estimate, scale: float) -> str:
+    deviation = math.sqrt(estimate.seed_variance)
+    if estimate.seeds == 1 or deviation <= ARITHMETIC_NOISE * abs(estimate.mean):
+        return f"The runs give {mean}."
+    return f"The runs give {mean}, with a deviation of {deviation / scale:.2g} between them."
+
+
+def _is_authors_test_set(reading: Reading, series: Series, rule: Rule, results: Results) -> bool:
+    """Whether all seeds ran on one test set, which nothing says differs from the author's."""
+    sampling, dataset = series.sampling, reading.cell.experiment.dataset
+    if sampling is None:
+        return rule.examples is None or series.is_constant
+    if any(split.origin.stand_in for split in results.splits_of(reading.cell)):
+        return False
+    if rule.examples not in (None, len(sampling.units[0])):
+        return False
+    if len(series.values) == 1:
+        return dataset is None or "seed" not in dataset.wants
+    return sampling.is_one_test_set
+
+
+def _require_unit(quantity: Quantity, rule: Rule, limits: Limits) -> None:
+    """Refuse a rule that the range of the metric decides alone: it is in another unit."""
+    low, high = limits
+    if not math.isfinite(high - low):
+        return
+    never = rule.low > high or rule.high < low
+    ends = [end for end in (rule.low, rule.high) if math.isfinite(end) and not low <= end <= high]
+    always = rule.low <= low and high <= rule.high and bool(ends)
+    # An end just outside, as in above(-0.01), is the claim's tolerance and not a mistaken unit.
+    if (never or always) and (mistaken := [end for end in ends if abs(end) > max(high, -low)]):
+        value = mistaken[0] if rule.figure is None or always else rule.figure
+        advice = f" It is a share, not a percentage: write {value / 100:g}." if high == 1 else ""
+        raise SuiteError(
+            f"{quantity} runs from {low:g} to {high:g}, but the rule has {value:g}.{advice}"
+        )

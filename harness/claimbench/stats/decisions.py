@@ -1,0 +1,129 @@
+"""Whether a measurement bears out what was claimed.
+
+There are two questions. *In general*: does the population's value lie in the allowed range?
+*Here*: is a printed figure what a run of this code, on this data, gives? Each answer is True,
+False, or None where the runs cannot say.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from claimbench.stats.intervals import ERROR_RATE, Estimate
+from claimbench.stats.student import t_margin
+
+Question = Literal["here", "general"]
+
+FALSE_REFUTATION_RATE = 0.01
+"""The chance that noise refutes any figure of an honest write-up, however many it has."""
+REPRODUCED_WITHIN = 4
+"""How many run-to-run deviations from our runs a figure may lie, and count as reproduced."""
+ARITHMETIC_NOISE = 1e-9
+SEED_COUNTS = sorted({round(1.1**power) for power in range(7, 97)})
+DATA_MULTIPLES = (2, 3, 5, 10, 20, 50, 100)
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that a claim allows."""
+
+    low: float
+    high: float
+    strict: bool = False
+    """The ends themselves are not allowed."""
+
+    def allows(self, value: float) -> bool:
+        """Whether ``value`` lies in the range."""
+        return self.low < value < self.high if self.strict else self.low <= value <= self.high
+
+    def decide(self, low: float, high: float) -> bool | None:
+        """True if an interval lies inside the range, False if outside, None if it straddles."""
+        if self.allows(low) and self.allows(high):
+            return True
+        if self.strict:
+            return False if high <= self.low or low >= self.high else None
+        return False if high < self.low or low > self.high else None
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """An estimate, and the range that it is claimed to lie in."""
+
+    estimate: Estimate
+    allowed: Range
+    figures: int = 0
+    """For a printed figure that one run should reproduce: how many share the false refutations."""
+
+    def decide(self, error_rate: float = ERROR_RATE) -> bool | None:
+        """Whether it holds, if the runs say."""
+        estimate = self.estimate
+        if self.figures:
+            return _reproduces(estimate, self.allowed, self.figures)
+        if estimate.seeds == 1 and not estimate.exact:
+            return None
+        whole = estimate.data_variance + estimate.unseen_variance
+        return self.allowed.decide(*replace(estimate, data_variance=whole).interval(error_rate))
+
+
+def _reproduces(estimate: Estimate, allowed: Range, figures: int) -> bool | None:
+    """The author's figure is one more run, so it is judged by a prediction interval."""
+    gap = max(allowed.low - estimate.mean, estimate.mean - allowed.high)
+    if gap <= ARITHMETIC_NOISE * abs(estimate.mean):
+        return True
+    if estimate.exact:
+        return False
+    if estimate.seeds == 1:
+        return None
+    variance = estimate.seed_variance * (1 + 1 / estimate.seeds)
+    if gap > t_margin(variance, estimate.seeds - 1, FALSE_REFUTATION_RATE / figures / 2):
+        return False
+    return True if gap <= REPRODUCED_WITHIN * math.sqrt(variance) else None
+
+
+def decide_claim(hypotheses: Sequence[Hypothesis], anywhere: bool) -> bool | None:
+    """Whether all the ``hypotheses`` hold or, with ``anywhere``, at least one.
+
+    One hypothesis alone can settle a claim, so for that outcome they share the error rate. The
+    other outcome needs all of them to agree, and no such allowance.
+    """
+    shared_rate = ERROR_RATE / len(hypotheses)
+    alone = [hypothesis.decide(shared_rate) for hypothesis in hypotheses]
+    together = [hypothesis.decide() for hypothesis in hypotheses]
+    if anywhere:
+        if any(holds is True for holds in alone):
+            return True
+        return False if all(holds is False for holds in together) else None
+    if any(holds is False for holds in alone):
+        return False
+    return True if all(holds is True for holds in together) else None
+
+
+def seeds_to_decide(hypotheses: Sequence[Hypothesis], anywhere: bool) -> int | None:
+    """About how many seeds would decide an open claim if its means stayed, or None."""
+    run = min(each.estimate.seeds for each in hypotheses if not each.estimate.exact)
+    for seeds in SEED_COUNTS:
+        if seeds > run and _decides(hypotheses, anywhere, _with_more(seeds)):
+            return seeds
+    return None
+
+
+def data_to_decide(hypotheses: Sequence[Hypothesis], anywhere: bool) -> int | None:
+    """About how many times the data would decide it, with any number of seeds, or None."""
+    for times in DATA_MULTIPLES:
+        if _decides(hypotheses, anywhere, _with_more(SEED_COUNTS[-1], times)):
+            return times
+    return None
+
+
+def _with_more(seeds: int, times_the_data: int = 1) -> Callable[[Estimate], Estimate]:
+    return lambda estimate: replace(
+        estimate, seeds=seeds, data_variance=estimate.data_variance / times_the_data
+    )
+
+
+def _decides(
+    hypotheses: Sequence[Hypothesis], anywhere: bool, change: Callable[[Estimate], Estimate]
+) -> bool:
+    changed = [replace(each, estimate=change(each.estimate)) for each in hypotheses]
+    return decide_claim(changed, anywhere) is not None

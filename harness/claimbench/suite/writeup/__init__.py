@@ -1,0 +1,1 @@
+"""Read the numbers in a Markdown write-up, and bind them to quantities."""
