@@ -1,14 +1,34 @@
-"""The error-bar plot of a table."""
+"""The error-bar plot of a table, and any figure as an image."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from claimbench.report.model import Row, Table
 from claimbench.suite.experiment import params_label
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 MOST_PANELS = 4
 MOST_LABELS = 40
+
+
+def as_png(draw: Callable[[Figure], None]) -> bytes:
+    # Slow to import, and a rerun often has nothing to draw.
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}):
+        figure, image = Figure(layout="constrained"), io.BytesIO()
+        draw(figure)
+        figure.savefig(image, format="png", dpi=100)
+    return image.getvalue()
 
 
 def plot_rows(figure: Figure, table: Table) -> None:

@@ -2,29 +2,20 @@
 
 import contextlib
 import inspect
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-import matplotlib as mpl
-from matplotlib.figure import Figure
 from msgspec.json import encode
 
 from claimbench.errors import ClaimbenchError, FormatError
 from claimbench.report.model import FigureEntry, Report, Table, read_report
 from claimbench.report.pages import MARKER, index_page, suite_page
-from claimbench.report.plots import plot_rows, telling_metrics
+from claimbench.report.plots import as_png, plot_rows, telling_metrics
 from claimbench.running.loading import describe_failure
 from claimbench.running.results import Results
 from claimbench.suite.suite import Suite
 from claimbench.support.files import encode_document, write_atomically, write_together
-
-STYLE = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 
 
 def require_writable(out: Path, suites: Iterable[Suite]) -> None:
@@ -96,7 +87,7 @@ def _draw_figures(
         for name, caption, drawing in drawings:
             path = _figure_path(suite, name)
             try:
-                yield out / path, _png(drawing)
+                yield out / path, as_png(drawing)
                 table.figures.append(FigureEntry(path, caption))
             except Exception as error:
                 report.errors.append(f"Figure {name}: {describe_failure(error)}")
@@ -106,13 +97,5 @@ def _plotted(table: Table) -> bytes:
     return encode([table.rows, table.subtables])
 
 
-def _call(draw: Callable[..., None], details: object, figure: Figure) -> None:
+def _call(draw: Callable[..., None], details: object, figure: object) -> None:
     draw(figure, details)
-
-
-def _png(draw: Callable[[Figure], None]) -> bytes:
-    with mpl.rc_context(STYLE):  # type: ignore[arg-type]
-        figure, image = Figure(layout="constrained"), io.BytesIO()
-        draw(figure)
-        figure.savefig(image, format="png", dpi=100)
-    return image.getvalue()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 import jinja2
-import pandas as pd
+from tabulate import tabulate
 
 from claimbench.support.terminal import printable
 
@@ -34,8 +34,9 @@ def _longest_run(text: str) -> int:
 
 def table(rows: Sequence[Mapping[str, str]], columns: Sequence[str] | None = None) -> str:
     """A pipe table of cells that are already Markdown."""
-    frame = pd.DataFrame(list(rows), columns=columns, dtype=object).fillna("")
-    return str(frame.to_markdown(index=False, disable_numparse=True))
+    headings = columns or list(dict.fromkeys(name for row in rows for name in row))
+    cells = [[row.get(heading, "") for heading in headings] for row in rows]
+    return str(tabulate(cells, headings, tablefmt="pipe", disable_numparse=True))
 
 
 def number(value: float, percent: bool = False) -> str:
