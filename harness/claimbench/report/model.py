@@ -12,7 +12,7 @@ import msgspec
 
 from claimbench.report.merging import Joined, TableOrigin
 from claimbench.report.records import Provenance
-from claimbench.report.verdicts import Interval, Judgement, judge, state_findings
+from claimbench.report.verdicts import Interval, Judgement, judge_claims, state_findings
 from claimbench.running.results import Results
 from claimbench.running.split_summary import SplitSummary
 from claimbench.suite.claims import Verdict
@@ -110,7 +110,7 @@ def build_report(suite: Suite, joined: Joined, code: Mapping[str, str | None]) -
     """Judge the claims and lay out the tables. ``code`` has the fingerprints of today's tables."""
     results, (provenance, *merged) = joined.results, joined.benches
     command_for = partial(_command_for, suite, provenance)
-    claims = [judge(claim, results, command_for) for claim in suite.claims.values()]
+    claims = judge_claims(suite, results, command_for)
     _set_apart_mixed_profiles(suite, claims, joined)
     anchored: dict[Cell, list[str]] = {}
     for claim in suite.claims.values():
@@ -157,6 +157,7 @@ def _set_apart_mixed_profiles(suite: Suite, claims: list[Judgement], joined: Joi
             if len(profiles) > 1:
                 judgement.verdict, judgement.by_chance = "not-comparable", False
                 judgement.scope, judgement.note = "", suite.claims[judgement.id].note
+                judgement.question = None
                 names = " and ".join(sorted(profiles))
                 judgement.reason = f"Its tables were run at different profiles: {names}."
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from claimbench.report.model import DatasetEntry, Report, Row, Table
-from claimbench.report.verdicts import Interval, Judgement, Part
+from claimbench.report.verdicts import Interval, Judgement, Measurement
 from claimbench.stats.intervals import ERROR_RATE
 from claimbench.support import markup
 from claimbench.support.markup import escape
@@ -102,10 +102,10 @@ def _interval(value: Interval) -> str:
     return markup.interval(value.mean, value.low, value.high, value.percent)
 
 
-def _allowed(part: Part) -> str:
-    percent = part.measured.percent
+def _allowed(part: Measurement) -> str:
+    scale, unit = (100, "%") if part.measured.percent else (1, "")
     low, high = (
-        None if end is None else markup.with_unit(end, percent)
+        None if end is None else f"{scale * end:.6g}{unit}"
         for end in (part.allowed_low, part.allowed_high)
     )
     if low is None or high is None:
