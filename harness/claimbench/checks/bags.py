@@ -1,19 +1,28 @@
 """Checks on a bag-of-words matrix, sparse or dense, from the weakest to the strongest."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from claimbench.errors import CheckFailed
-from claimbench.support.arrays import as_array
+from claimbench.support.arrays import as_dense, is_sparse
 
 Tokeniser = Callable[[str], Iterable[str]]
 
 
 def check_bag_width(matrix: Any, vocabulary: Collection[str]) -> None:
+    """There is one column for each word.
+
+    Parameters
+    ----------
+    matrix
+        A row for each text, and a column for each word.
+    vocabulary
+        The words.
+    """
     width = np.shape(matrix)[1]
     if width != len(vocabulary):
         raise CheckFailed(
@@ -23,7 +32,15 @@ def check_bag_width(matrix: Any, vocabulary: Collection[str]) -> None:
 
 
 def check_bag_not_empty(matrix: Any, vocabulary: Collection[str] = ()) -> None:
-    """``nnz > 0``. One matching token in the whole corpus is enough to pass."""
+    """The matrix is not all zeros. To check that each text has words, use `check_no_empty_rows`.
+
+    Parameters
+    ----------
+    matrix
+        A row for each text, and a column for each word.
+    vocabulary
+        The words, so that a failure can name those that cannot match.
+    """
     if not _words_by_row(matrix).any():
         raise CheckFailed(f"The matrix is all zeros. {_likely_cause(vocabulary)}")
 
@@ -31,7 +48,15 @@ def check_bag_not_empty(matrix: Any, vocabulary: Collection[str] = ()) -> None:
 def check_no_empty_rows(
     matrix: Any, vocabulary: Collection[str] = (), *, most: float = 0.0
 ) -> None:
-    """At most this share of the texts has an all-zero row."""
+    """Every text has at least one word.
+
+    Parameters
+    ----------
+    matrix, vocabulary
+        As for `check_bag_not_empty`.
+    most
+        The share of rows that may be all zeros.
+    """
     counts = _words_by_row(matrix)
     empty = np.flatnonzero(counts == 0)
     if len(empty) > most * len(counts):
@@ -42,17 +67,41 @@ def check_no_empty_rows(
 
 
 def share_of_tokens_lost(
-    matrix: Any, texts: Iterable[str], tokenise: Tokeniser, *, unknown: int | None = None
+    matrix: Any,
+    texts: Iterable[str],
+    tokenise: Tokeniser,
+    vocabulary: Collection[str] = (),
+    *,
+    unknown: int | None = None,
 ) -> float:
     """The share of each text's distinct tokens that got no column of their own, over all texts.
 
-    ``tokenise`` is the split you intend. ``unknown`` is the column for unknown words, if any.
+    Parameters
+    ----------
+    matrix, texts
+        A row for each text, and the texts.
+    tokenise
+        Splits a text as you intend it to be split.
+    vocabulary
+        The words in the order of the columns, or a dict of their columns. With it, columns for
+        pairs of words and longer phrases do not make up for lost tokens.
+    unknown
+        The column for unknown words, if there is one.
+
+    Examples
+    --------
+    >>> share_of_tokens_lost([[1, 0], [1, 1]], ["x + 1", "x y"], str.split)
+    0.4
     """
-    intended = np.array([len(set(tokenise(text))) for text in texts])
-    kept = _words_by_row(matrix, unknown)
-    if len(kept) != len(intended):
-        raise CheckFailed(f"The matrix has {len(kept)} rows for {len(intended)} texts.")
-    return float(np.maximum(intended - kept, 0).sum() / max(intended.sum(), 1))
+    tokens = [set(tokenise(text)) for text in texts]
+    ignored = _phrase_columns(vocabulary, tokens) + ([] if unknown is None else [unknown])
+    kept = _words_by_row(matrix, ignored)
+    if len(kept) != len(tokens):
+        raise CheckFailed(f"The matrix has {len(kept)} rows for {len(tokens)} texts.")
+    intended = np.array(list(map(len, tokens)))
+    if not intended.any():
+        raise CheckFailed("No text has a token, so there is nothing to check.")
+    return float(np.maximum(intended - kept, 0).sum() / intended.sum())
 
 
 def check_tokens_kept(
@@ -64,16 +113,39 @@ def check_tokens_kept(
     most_lost: float = 0.2,
     unknown: int | None = None,
 ) -> None:
-    """At most this share of tokens is lost, by `share_of_tokens_lost`."""
-    lost = share_of_tokens_lost(matrix, texts, tokenise, unknown=unknown)
+    """Most tokens get a column of their own.
+
+    Parameters
+    ----------
+    matrix, texts, tokenise, vocabulary, unknown
+        As for `share_of_tokens_lost`.
+    most_lost
+        The share of tokens that may be lost.
+    """
+    lost = share_of_tokens_lost(matrix, texts, tokenise, vocabulary, unknown=unknown)
     if lost > most_lost:
         raise CheckFailed(f"{lost:.0%} of tokens are lost. {_likely_cause(vocabulary)}")
 
 
-def _words_by_row(matrix: Any, unknown: int | None = None) -> NDArray[np.intp]:
-    sparse = csr_array(matrix if issparse(matrix) else as_array(matrix))
+def _phrase_columns(vocabulary: Collection[str], tokens: list[set[str]]) -> list[int]:
+    """The columns of word n-grams, other than those that are meant as tokens."""
+    intended = set().union(*tokens)
+    if not isinstance(vocabulary, Mapping):
+        vocabulary = {word: column for column, word in enumerate(vocabulary)}
+    return [column for word, column in vocabulary.items() if " " in word and word not in intended]
+
+
+def _words_by_row(matrix: Any, ignored: Sequence[int] = ()) -> NDArray[np.intp]:
+    sparse = csr_array(matrix if is_sparse(matrix) else as_dense(matrix))
+    height, width = sparse.shape
+    if not height:
+        raise CheckFailed("The matrix has no rows, so there is nothing to check.")
+    if np.isnan(sparse.data).any():
+        raise CheckFailed("The matrix has NaN. Look for an empty row divided by its sum.")
     rows, columns = sparse.nonzero()
-    return np.bincount(rows[columns != unknown], minlength=sparse.shape[0])
+    is_word = np.ones(width, bool)
+    is_word[list(ignored)] = False
+    return np.bincount(rows[is_word[columns]], minlength=height)
 
 
 def _likely_cause(vocabulary: Collection[str]) -> str:

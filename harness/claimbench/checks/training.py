@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from claimbench.errors import CheckFailed
-from claimbench.support.arrays import as_array
+from claimbench.errors import CheckFailed, DataError
+from claimbench.support.arrays import MOST_SHOWN, as_array
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -32,21 +32,37 @@ def check_memorises(
     steps: int = 500,
     learning_rate: float = 3e-3,
 ) -> None:
-    """The model can learn ``samples`` examples by heart. The default loss is cross-entropy.
+    """The model can learn a few examples by heart.
 
     With class labels, every prediction must become right. Otherwise the loss must fall to a tenth
     of what it is against the wrong examples' targets.
+
+    Parameters
+    ----------
+    model
+        A torch module. A copy of it is trained.
+    inputs
+        A tensor, or a list with a tensor for each of the model's arguments.
+    targets
+        A label or other target for each example.
+    loss
+        A function of the outputs and the targets. The default is cross-entropy.
+    samples
+        How many examples to learn. They cover as many different targets as they can.
+    steps, learning_rate
+        Of Adam.
+
+    Examples
+    --------
+    >>> import torch
+    >>> check_memorises(torch.nn.Linear(3, 3), 10 * torch.eye(3), torch.arange(3))
     """
     trial = _Trial(model, inputs, targets, loss, samples)
     if len(trial.targets.unique(dim=0)) < 2:
         raise CheckFailed("All targets are equal, so memorising them would show nothing.")
     for outputs in trial.train(steps, learning_rate):
-        if outputs.ndim == 2 and outputs.shape[1] > 1 and trial.has_labels:
-            if bool((outputs.argmax(dim=1) == trial.targets).all()):
-                return
-        elif trial.loss(outputs, trial.targets) < 0.1 * trial.loss(
-            outputs, trial.targets.roll(1, 0)
-        ):
+        # Over hundreds of steps, dropout alone would guess a few labels right at least once.
+        if trial.is_learnt(outputs) and trial.is_learnt(trial.outputs_without_dropout()):
             return
     cause = trial.constant_inputs() or (
         "Check that the loss reaches every layer, that equal inputs have equal targets, "
@@ -61,41 +77,81 @@ def gradient_norms(
     """Each trainable parameter's largest gradient norm over the first few steps.
 
     One step is not enough: a layer that starts at zero hides everything before it.
+
+    Parameters
+    ----------
+    model, inputs, targets, loss
+        As for `check_memorises`.
     """
     trial = _Trial(model, inputs, targets, loss, GRADIENT_SAMPLES)
-    trainable = {name: one for name, one in trial.model.named_parameters() if one.requires_grad}
+    parameters = trial.model.named_parameters()
+    trainable = {name: parameter for name, parameter in parameters if parameter.requires_grad}
     norms = dict.fromkeys(trainable, 0.0)
     for _ in trial.train(GRADIENT_STEPS, learning_rate=1e-3):
-        for name, one in trainable.items():
-            if one.grad is not None:
-                norms[name] = max(norms[name], float(one.grad.norm()))
+        for name, parameter in trainable.items():
+            if parameter.grad is not None:
+                norms[name] = max(norms[name], float(parameter.grad.norm()))
     return norms
 
 
 def check_gradients_flow(
     model: nn.Module, inputs: Inputs, targets: Tensor, loss: Loss | None = None
 ) -> None:
-    """Every trainable parameter gets a gradient."""
+    """Every trainable parameter gets a gradient.
+
+    Parameters
+    ----------
+    model, inputs, targets, loss
+        As for `check_memorises`.
+
+    Examples
+    --------
+    >>> import torch
+    >>> check_gradients_flow(torch.nn.Linear(3, 3), torch.zeros(3, 3), torch.tensor([0, 0, 1]))
+    Traceback (most recent call last):
+    claimbench.errors.CheckFailed: No gradient reaches weight. Input 0 is all zeros ...
+    """
     norms = gradient_norms(model, inputs, targets, loss)
     if dead := [name for name, norm in norms.items() if norm == 0]:
         cause = _Trial(model, inputs, targets, loss, GRADIENT_SAMPLES).constant_inputs() or (
             "Look for a layer that is unused or detached, or for units that never activate."
         )
-        more = f" and {len(dead) - 5} more" * (len(dead) > 5)
-        raise CheckFailed(f"No gradient reaches {', '.join(dead[:5])}{more}. {cause}")
+        more = f" and {len(dead) - MOST_SHOWN} more" if len(dead) > MOST_SHOWN else ""
+        raise CheckFailed(f"No gradient reaches {', '.join(dead[:MOST_SHOWN])}{more}. {cause}")
 
 
 def check_loss_beats_chance(losses: Sequence[float], labels: Any, *, margin: float = 0.05) -> None:
-    """Cross-entropy ends ``margin`` below what guessing the classes' frequencies would give.
+    """Cross-entropy ends below what guessing the classes' frequencies would give.
 
-    ``losses`` has one value for each step or epoch; the last tenth of them are averaged.
+    Parameters
+    ----------
+    losses
+        The mean loss of each step or epoch. The last tenth of them are averaged.
+    labels
+        The class of each training example, or a one-hot row for each.
+    margin
+        The share by which the loss must be lower.
+
+    Examples
+    --------
+    >>> check_loss_beats_chance([0.7, 0.5, 0.3], ["cat", "dog"])
     """
-    _, counts = np.unique(as_array(labels), return_counts=True)
-    shares = counts / counts.sum()
+    if not len(losses):
+        raise CheckFailed("There are no losses, so there is nothing to check.")
+    labels = as_array(labels)
+    is_one_hot = labels.ndim == 2 and labels.dtype.kind in "biuf" and np.allclose(labels.sum(1), 1)
+    counts = labels.sum(axis=0) if is_one_hot else np.unique(labels, return_counts=True)[1]
+    shares = counts[counts > 0] / counts.sum()
     chance = float(-shares @ np.log(shares))
-    final = float(np.mean(losses[-math.ceil(len(losses) / 10) :]))
+    last_tenth = list(losses)[-math.ceil(len(losses) / 10) :]
+    final = float(np.mean([as_array(loss) for loss in last_tenth]))
     if not math.isfinite(final):
         raise CheckFailed("The loss is not finite. Look for log(0), or lower the learning rate.")
+    if final < 0:
+        raise CheckFailed(
+            "The loss is negative, which cross-entropy never is. Look for probabilities given to "
+            "a loss that takes their logarithms, or for labels outside 0 to 1."
+        )
     if final > chance * (1 - margin):
         raise CheckFailed(
             f"The loss ends at {final:.3f}, and guessing gives {chance:.3f}. The inputs may be "
@@ -111,23 +167,25 @@ class _Trial:
     ) -> None:
         import torch
 
+        arguments = list(inputs) if isinstance(inputs, Sequence) else [inputs]
+        if not all(map(torch.is_tensor, [*arguments, targets])):
+            raise DataError("inputs must be a tensor or a list of tensors, and targets a tensor.")
+        if any(len(argument) != len(targets) for argument in arguments):
+            raise DataError(f"Each input must have a row for each of the {len(targets)} targets.")
+        _, first_of_each = np.unique(as_array(targets), axis=0, return_index=True)
+        preferred = [*first_of_each[:samples].tolist(), *range(min(samples, len(targets)))]
+        rows = list(dict.fromkeys(preferred))[:samples]
         self.model = copy.deepcopy(model).train()
         self.loss: Loss = loss or torch.nn.functional.cross_entropy
-        self.has_labels = targets.ndim == 1 and not targets.is_floating_point()
-        _, first_of_each = np.unique(as_array(targets), axis=0, return_index=True)
-        rows = list(
-            dict.fromkeys([*first_of_each[:samples].tolist(), *range(len(targets))[:samples]])
-        )
-        self.inputs = [
-            one[rows[:samples]] for one in ([inputs] if torch.is_tensor(inputs) else inputs)
-        ]
-        self.targets = targets[rows[:samples]]
+        self.inputs = [argument[rows] for argument in arguments]
+        self.targets = targets[rows]
 
     def train(self, steps: int, learning_rate: float) -> Iterator[Tensor]:
         """Yield each step's outputs, with its gradients in place."""
         import torch
 
-        optimiser = torch.optim.Adam(self.model.parameters(), learning_rate)
+        parameters = list(self.model.parameters())
+        optimiser = torch.optim.Adam(parameters, learning_rate)
         for _ in range(steps):
             optimiser.zero_grad()
             with torch.enable_grad():
@@ -138,17 +196,36 @@ class _Trial:
                         "The loss is detached from every parameter, or all are frozen."
                     )
                 loss.backward()
-            gradients = (one.grad.sum() for one in self.model.parameters() if one.grad is not None)
-            if not (loss + sum(gradients)).isfinite():
+            gradients = (parameter.grad for parameter in parameters)
+            total = loss + sum(gradient.sum() for gradient in gradients if gradient is not None)
+            if not total.isfinite():
                 raise CheckFailed(
                     "The loss or a gradient is not finite. Look for NaN in the inputs."
                 )
             yield outputs.detach()
             optimiser.step()
 
+    def outputs_without_dropout(self) -> Tensor:
+        """Batch normalisation still uses the batch, as its running statistics lag behind."""
+        import torch
+
+        for module in self.model.modules():
+            module.training = hasattr(module, "running_mean")
+        with torch.no_grad():
+            outputs: Tensor = self.model(*self.inputs)
+        self.model.train()
+        return outputs
+
+    def is_learnt(self, outputs: Tensor) -> bool:
+        has_labels = self.targets.ndim == 1 and not self.targets.is_floating_point()
+        if has_labels and outputs.ndim == 2 and outputs.shape[1] > 1:
+            return bool((outputs.argmax(dim=1) == self.targets).all())
+        mismatched = self.loss(outputs, self.targets.roll(1, 0))
+        return bool(self.loss(outputs, self.targets) < 0.1 * mismatched)
+
     def constant_inputs(self) -> str:
         return " ".join(
-            f"Input {index} is {'the same' if one.any() else 'all zeros'} for every sample."
-            for index, one in enumerate(self.inputs)
-            if (one == one[0]).all()
+            f"Input {index} is {'the same' if argument.any() else 'all zeros'} for every sample."
+            for index, argument in enumerate(self.inputs)
+            if (argument == argument[0]).all()
         )

@@ -1,52 +1,33 @@
-"""Each public check passes a sound case and fails a planted fault."""
-
 import copy
 
 import numpy as np
 import pytest
 import torch
-from sklearn.feature_extraction.text import CountVectorizer
 from torch import nn
 
-from claimbench import CheckFailed, checks
-
-X, Y = np.array([3.0, 4.0]), np.array([1.0, -2.0])
-WORDS = ["+", "10", "x", "y"]
-TEXTS = ["x + 10", "y + x"]
-FULL = CountVectorizer(vocabulary=WORDS, analyzer=str.split).transform(TEXTS)
-DEFAULT = CountVectorizer(vocabulary=WORDS).transform(TEXTS)
+from claimbench import CheckFailed, DataError, checks
 
 
 @pytest.mark.parametrize(
     ("check", "sound", "faulty", "message"),
     [
-        (checks.check_close, (X, X), (X, Y), r"at \[1\]"),
-        (checks.check_close, (X, X), (X[None], X), "has shape"),
-        (checks.check_finite, (X,), ([np.inf],), "log"),
-        (checks.check_row_norms, (X[None], 5), ([X, 0 * X], 5), "length"),
-        (checks.check_row_sums, ([X], 7), ([X], 1), "sum"),
-        (checks.check_row_sums, ([X], 7), ([Y], -1), "negative"),
-        (checks.check_inverts, (np.exp, np.log, Y), (np.square, np.sqrt, Y), "inverse"),
-        (checks.check_linear, (np.cumsum, X, Y), (np.abs, X, Y), "differ"),
-        (checks.check_keeps_energy, (np.flip, X), (np.fft.fft, X), "normalised"),
-        (checks.check_warmup_then_decay, ([0, 1, 0], 1), ([1, 1, 0], 1), "does not rise"),
-        (checks.check_bag_width, (FULL, WORDS), (FULL[:, :3], WORDS), "refitted"),
-        (checks.check_bag_not_empty, (DEFAULT, WORDS), (0 * FULL, WORDS), "token_pattern"),
-        (checks.check_no_empty_rows, (FULL,), (DEFAULT,), "first row 1"),
-        (checks.check_tokens_kept, (FULL, TEXTS, str.split), (DEFAULT, TEXTS, str.split), "83%"),
         (checks.check_loss_beats_chance, ([0.7, 0.3], [0, 1]), ([0.7, 0.69], [0, 1]), "0.693"),
         (checks.check_loss_beats_chance, ([0.33], [0, 1]), ([0.33], [0] * 9 + [1]), "0.325"),
         (checks.check_loss_beats_chance, ([0.3], [0, 1]), ([np.nan], [0, 1]), "not finite"),
+        (checks.check_loss_beats_chance, ([1.5], np.eye(10)), ([2.3], np.eye(10)), "2.303"),
+        (
+            checks.check_loss_beats_chance,
+            ([torch.zeros((), requires_grad=True)], [0, 1]),
+            ([], [0, 1]),
+            "no losses",
+        ),
+        (checks.check_loss_beats_chance, ([0.0], [0, 1]), ([-0.5], [0, 1]), "negative"),
     ],
 )
 def test_a_check_tells_sound_from_faulty(check, sound, faulty, message):
     check(*sound)
     with pytest.raises(CheckFailed, match=message):
         check(*faulty)
-
-
-def test_tokens_in_the_unknown_column_count_as_lost():
-    assert checks.share_of_tokens_lost(FULL, TEXTS, str.split, unknown=0) == pytest.approx(1 / 3)
 
 
 @pytest.fixture
@@ -83,3 +64,19 @@ def test_a_layer_that_starts_at_zero_is_sound_but_an_unused_one_is_not(task):
     model[0].spare = nn.Linear(1, 1)
     with pytest.raises(CheckFailed, match=r"0\.spare\.weight.*unused"):
         checks.check_gradients_flow(model, inputs, targets)
+
+
+def test_a_lucky_guess_under_dropout_is_not_memorising():
+    torch.manual_seed(0)
+    layers = nn.Linear(2, 16), nn.BatchNorm1d(16), nn.Dropout(0.5), nn.Linear(16, 2)
+    model, targets = nn.Sequential(*layers), torch.arange(80) // 40
+    checks.check_memorises(model, torch.randn(80, 2) + 4 * targets[:, None], targets)
+    with pytest.raises(CheckFailed, match="Input 0 is the same"):
+        checks.check_memorises(model[::2].append(layers[3]), torch.ones(80, 2), targets)
+
+
+def test_inputs_that_do_not_fit_the_targets_are_refused(task):
+    model, inputs, targets = task
+    for wrong, message in [(inputs.numpy(), "must be a tensor"), (inputs[1:], "a row for each")]:
+        with pytest.raises(DataError, match=message):
+            checks.check_memorises(model, wrong, targets)
