@@ -1,6 +1,8 @@
 """The files in a folder, a tar or a zip. Nothing is ever unpacked to disk."""
 
 import contextlib
+import hashlib
+import io
 import lzma
 import os
 import tarfile
@@ -120,20 +122,23 @@ def read_files(path: Path, wanted: Wanted) -> Iterator[tuple[PurePosixPath, byte
 
 
 def version(path: Path) -> str:
-    """A stamp of sizes and times, which changes with the file at ``path`` or anything below it."""
+    """A hash of the file at ``path``, or of the names and contents of everything below it."""
     if not path.is_dir():
-        return digest(str(path), _stamp(path))
+        return _content_hash(partial(_open_regular, path))
     with open_files(path) as listing:
-        stamps = [f"{name} {_stamp(path / name)}" for name in listing.files]
-        return digest(str(path), stamps, sorted(map(str, listing.folders)))
+        hashes = [f"{name} {_content_hash(opener)}" for name, opener in listing.files.items()]
+        return digest(hashes, sorted(map(str, listing.folders)))
 
 
-def _stamp(file: Path) -> str:
+def _content_hash(opener: Opener) -> str:
+    hasher = hashlib.sha256()
     try:
-        status = file.stat()
-    except OSError:  # a broken link matters only if it is read
+        with opener() or io.BytesIO() as file:
+            for chunk in iter(partial(file.read, CHUNK_BYTES), b""):
+                hasher.update(chunk)
+    except OSError:  # an unreadable file matters only if it is wanted, and is named then
         return ""
-    return f"{status.st_size}@{status.st_mtime_ns}"
+    return hasher.hexdigest()
 
 
 def _list(path: Path, entries: Iterable[_Entry]) -> Listing:

@@ -195,6 +195,15 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
     assert version(data) != before
 
 
+def test_a_version_follows_content_and_not_times_or_places(tmp_path):
+    first, second = (write(tmp_path / name, {"a.png": b"1"}) for name in "ab")
+    os.utime(first / "a.png", (0, 0))
+    assert version(first) == version(second)
+    before = version(first), version(first / "a.png")
+    os.utime(write(first, {"a.png": b"2"}) / "a.png", (0, 0))
+    assert not {version(first), version(first / "a.png")} & set(before)
+
+
 def test_a_hard_link_in_a_tar_is_a_file_like_any_other(tmp_path):
     folder = write(tmp_path / "data", {"a.png": b"1"})
     os.link(folder / "a.png", folder / "b.png")
