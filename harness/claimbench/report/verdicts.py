@@ -126,9 +126,12 @@ def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
     ]
 
     cells = claim.cells()
-    if lacking := [need for need in claim.needs if not _is_met(need, cells, results)]:
+    lacking = [need.description for need in claim.needs if not _is_met(need, cells, results)]
+    if claim.printed and any(s.origin.stand_in for cell in cells for s in results.splits_of(cell)):
+        lacking.append("the data that the figure was measured on")
+    if lacking:
         judgement.verdict = "not-comparable"
-        judgement.reason = f"This run lacks {'; '.join(need.description for need in lacking)}."
+        judgement.reason = f"This run lacks {'; '.join(lacking)}."
         return judgement
 
     judgement.question = "here" if any(f.question == "here" for f in framings) else "general"

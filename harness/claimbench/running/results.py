@@ -10,7 +10,7 @@ import numpy as np
 from claimbench.errors import SuiteError
 from claimbench.running.split_summary import SplitSummary
 from claimbench.running.store import Run
-from claimbench.stats.intervals import Estimate, Term, estimate
+from claimbench.stats.intervals import Estimate, Term, estimate, variance_over_seeds
 from claimbench.stats.sampling import Hashes, Sampling, Units, always_overlap, number_units
 from claimbench.stats.series import UNBOUNDED, Floats, Limits, MetricKind, Series
 from claimbench.suite.experiment import Cell, Dataset
@@ -63,6 +63,13 @@ class Results:
         found = estimate(mean, [Term(slopes[reading], series[reading]) for reading in series])
         limits = quantity.limits({reading: series[reading].limits for reading in series})
         return replace(found, limits=limits)
+
+    def deviation(self, quantity: Quantity) -> float:
+        """The standard deviation of a quantity over its seeds; 0 if they agree."""
+        series = self.series(quantity)
+        _, slopes = quantity.linearise({reading: series[reading].mean for reading in series})
+        varying = [Term(slopes[r], series[r]) for r in series if not series[r].is_constant]
+        return math.sqrt(variance_over_seeds(varying)) if varying else 0.0
 
     def series(self, quantity: Quantity) -> dict[Reading, Series]:
         """The values of each reading of a quantity, paired by seed and by example."""

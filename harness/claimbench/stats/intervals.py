@@ -84,7 +84,7 @@ def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
     noisy = [term for term in terms if term.series.kind != "exact"]
     if not noisy:
         return Estimate(mean, min(len(term.series.values) for term in terms), exact=True)
-    found = Estimate(mean, len(noisy[0].series.values), _variance_over_seeds(noisy))
+    found = Estimate(mean, len(noisy[0].series.values), variance_over_seeds(noisy))
     tested = [term for term in noisy if term.series.sampling]
     if any(term.series.kind == "score" for term in tested):
         found = _add_error_of_scores(found, tested)
@@ -102,7 +102,8 @@ def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
     )
 
 
-def _variance_over_seeds(terms: Sequence[Term]) -> float:
+def variance_over_seeds(terms: Sequence[Term]) -> float:
+    """The sample variance of a weighted sum of series."""
     values = np.sum([weight * series.values for weight, series in terms], axis=0)
     return float(np.var(values - values[0], ddof=1)) if len(values) > 1 else 0.0
 
@@ -199,7 +200,7 @@ def _add_error_of_scores(found: Estimate, terms: Sequence[Term]) -> Estimate:
     overlap = max(sampling.overlap for sampling in samplings)
     identified = all(sampling.is_identified for sampling in samplings)
     if identified and found.seeds > 1 and overlap < FIXED_OVERLAP:
-        spread = _variance_over_seeds(terms)
+        spread = variance_over_seeds(terms)
         # Nadeau and Bengio (2003).
         variance = spread * overlap / (1 - overlap) + _one_more_example(terms, spread == 0)
         # A score that no split moves, such as a perfect one, shows nothing of its error.

@@ -37,6 +37,8 @@ Producer = TypeVar("Producer", bound=Callable[[], object])
 
 @dataclass(frozen=True)
 class Golden:
+    """A function whose output is pinned, and the tolerance: see `Suite.golden`."""
+
     name: str
     function: Callable[[], object]
     rtol: float
@@ -44,10 +46,39 @@ class Golden:
 
 
 class Suite:
-    """Collects definitions and runs nothing.
+    """The experiments of one write-up, and what is claimed of them. Declaring it runs nothing.
 
-    ``departures`` lists how the experiments differ from the write-up; ``notes`` is for anything
-    else that a reader of the report should know.
+    Parameters
+    ----------
+    name
+        Names its report and its folder of baselines.
+    title
+        The report's heading. By default, the name.
+    departures
+        How the experiments differ from the write-up.
+    notes
+        Anything else that a reader of the report should know.
+    inputs
+        A list of files and folders; relative ones start at the suite's file. Giving it declares
+        that results depend only on the split, the parameters, the seed, the project's source, the
+        installed packages and the content of these paths, so runs are reused unasked. Without it,
+        every command computes afresh.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.model_selection import train_test_split
+    >>> from sklearn.svm import SVC
+    >>> from claimbench import above
+    >>> suite = Suite("iris")
+    >>> @suite.dataset
+    ... def flowers(seed):
+    ...     return Split(*train_test_split(*load_iris(return_X_y=True), random_state=seed))
+    >>> @suite.experiment(flowers)
+    ... def svm(data):
+    ...     predicted = SVC().fit(data.x_train, data.y_train).predict(data.x_test)
+    ...     return {"accuracy": predicted == data.y_test}
+    >>> suite.claim("accurate", "It is over 85% accurate.", svm["accuracy"], above(0.85))
     """
 
     def __init__(
@@ -119,11 +150,34 @@ class Suite:
         seeds: int | Mapping[str, int] = 5,
         id: str | None = None,
         priority: int = 0,
-    ) -> Callable[[Callable[..., Mapping[str, Any]]], Experiment]:
-        """Register a function that returns a dict of metrics. Its docstring is the caption.
+    ) -> Callable[[Callable[..., Any]], Experiment]:
+        """Register a function that returns `Predictions` or a dict of metrics: one table.
 
-        It takes the split, its grid parameters, and any of ``seed``, ``profile`` and ``workdir``.
-        ``seeds`` may map profiles to counts; the experiment is left out of smaller profiles.
+        The function takes the split, its grid parameters, and any of ``seed``, ``profile`` and
+        ``workdir``, a folder for checkpoints. Its docstring is the table's caption.
+
+        Parameters
+        ----------
+        dataset
+            Where the split comes from. Without one, the function gets no split.
+        grid
+            The table's rows: a dict of lists, for all their combinations, or a list of dicts.
+        seeds
+            How often each row runs, or a count for each profile. A larger profile inherits the
+            count, and a smaller one leaves the table out.
+        id
+            The table's name. By default, the function's.
+        priority
+            A bench finishes every seed of the tables with the lowest number before it starts the
+            next. This matters with ``--minutes``.
+
+        Examples
+        --------
+        >>> @Suite("demo").experiment(grid={"size": [10, 100]}, seeds={"quick": 3, "full": 10})
+        ... def counting(size):
+        ...     return {"total": sum(range(size))}
+        >>> counting.at(size=10).label
+        'size=10'
         """
         if dataset is not None and not isinstance(dataset, Dataset):
             raise SuiteError(
@@ -136,7 +190,7 @@ class Suite:
             raise SuiteError(f"seeds is a positive count, or one for each of {PROFILES}: {seeds}.")
         rows, declared_in = expand({} if grid is None else grid), calling_file()
 
-        def register(function: Callable[..., Mapping[str, Any]]) -> Experiment:
+        def register(function: Callable[..., Any]) -> Experiment:
             name = _new_name("experiment", id or function.__name__, self.experiments)
             for given in {tuple(row) for row in rows}:
                 offered = ("seed", "profile", "workdir")

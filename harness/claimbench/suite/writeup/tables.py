@@ -19,6 +19,11 @@ class PrintedTable:
     rows: list[list[Passage]]
 
     @property
+    def line(self) -> int:
+        """The index of its first line."""
+        return self.header_rows[0][0].line
+
+    @property
     def place(self) -> str:
         """Its file and first line, for messages."""
         return self.header_rows[0][0].place
@@ -38,7 +43,7 @@ class PrintedTable:
 def find_table(document: Document, under: str | Sequence[str] | None, nth: int) -> PrintedTable:
     """The ``nth`` table, counting from 1, in the section ``under`` a heading."""
     lines = document.section(under)
-    tables = [table for table in all_tables(document) if table.header_rows[0][0].line in lines]
+    tables = [table for table in all_tables(document) if table.line in lines]
     if not 1 <= nth <= len(tables):
         where = f"The section at {document.place(lines.start)}" if under else document.name
         count = f"{len(tables)} table(s), so there is no number {nth}" if tables else "no table"
