@@ -13,7 +13,8 @@ from sklearn.svm import LinearSVC
 
 from claimbench import Split
 from claimbench_reference import bovw
-from claimbench_studies.bovw.experiments import ARTICLE_C, K_VALUES
+from claimbench_studies.bovw.pipeline import ARTICLE_C
+from claimbench_studies.bovw.tables.k_sweep import ARTICLE
 from claimbench_studies.data.scenes import load_scenes
 from recipes import opencv_sift
 from timings.clock import Race, Result, data_source, once
@@ -55,7 +56,7 @@ def _command() -> None:
 def _article(data: Split) -> tuple[list[Any], dict[int, Any]]:
     descriptors = [normalize(opencv_sift(image)) for image in [*data.x_train, *data.x_test]]
     training, found = np.vstack(descriptors[: len(data.x_train)]), {}
-    for k in K_VALUES:
+    for k in ARTICLE:
         kmeans = MiniBatchKMeans(k, random_state=42, batch_size=10_000).fit(training)
         counts = [np.bincount(kmeans.predict(one), minlength=k) for one in descriptors]
         right = _score(normalize(counts, "l1"), LinearSVC(C=ARTICLE_C, max_iter=5000), data)

@@ -11,7 +11,9 @@ import numpy as np
 
 from claimbench import Split
 from claimbench_reference import bovw
-from claimbench_studies.bovw.experiments import K_VALUES, classify, histograms
+from claimbench_studies.bovw.pipeline import bags, describe
+from claimbench_studies.bovw.scoring import classify
+from claimbench_studies.bovw.tables.k_sweep import ARTICLE
 from claimbench_studies.data.scenes import load_scenes
 from timings.clock import Result, data_source, once
 
@@ -42,7 +44,6 @@ def _variant(image: Any, copy: int) -> Any:
 
 
 def _sweep(data: Split) -> None:
-    train, test = map(bovw.DenseSift().transform, (data.x_train, data.x_test))
-    for k in K_VALUES:
-        codebook = bovw.Codebook(k).fit(train)
-        classify(histograms((codebook.transform(train), codebook.transform(test)), k), data)
+    described = describe(data, bovw.DenseSift())
+    for k in ARTICLE:
+        classify(bags(described, bovw.Codebook(k)), data)

@@ -1,26 +1,26 @@
 """The article's commonest claim: that one row of a table is more accurate than another."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
-from claimbench import Quantity, above, reported
+from claimbench import Quantity, Suite, above, reported
+from claimbench.suite.experiment import Cell
 from claimbench_studies.bovw.scoring import FIXED, TUNED
-from claimbench_studies.bovw.suite import suite
 from claimbench_studies.needs import REAL_SCALE
 
-TESTED = 640
+ARTICLE_TEST_IMAGES = 640
+
+NOT_SUPPORTED = ("refuted", "inconclusive")
+COMPARABLE = ("supported", *NOT_SUPPORTED)
+"""The verdicts of a claim that was run on comparable data."""
 
 
-class Row(Protocol):
-    def __getitem__(self, metric: str) -> Quantity: ...
-
-
-def gains(better: Row, worse: Row) -> list[Quantity]:
+def gains(better: Cell, worse: Cell) -> list[Quantity]:
     """The difference in accuracy at the article's C, and with C tuned for each."""
     return [better[metric] - worse[metric] for metric in (FIXED, TUNED)]
 
 
 def claim_better(
+    suite: Suite,
     id: str,
     text: str,
     differences: Sequence[Quantity],
@@ -43,23 +43,28 @@ def claim_better(
 
 
 def claim_gain(
+    suite: Suite,
     id: str,
     texts: tuple[str, str],
     differences: Sequence[Quantity],
-    points: float,
+    gain: float,
     *,
     note: str = "",
     if_refuted: str = "",
 ) -> None:
-    """Claim a gain of about so many points and, as ``<id>-direction``, any gain at all."""
+    """Claim a gain of about this size and, as ``<id>-direction``, any gain at all.
+
+    ``texts`` holds the text of each of the two claims.
+    """
+    size_text, direction_text = texts
     suite.claim(
         id,
-        texts[0],
+        size_text,
         differences,
-        reported(points / 100, last_digit=0.01, hedged=True, examples=TESTED, difference=True),
+        reported(gain, last_digit=0.01, hedged=True, examples=ARTICLE_TEST_IMAGES, difference=True),
         needs=[REAL_SCALE],
         anywhere=True,
         note=note,
         if_refuted=if_refuted,
     )
-    claim_better(f"{id}-direction", texts[1], differences, if_refuted=if_refuted)
+    claim_better(suite, f"{id}-direction", direction_text, differences, if_refuted=if_refuted)

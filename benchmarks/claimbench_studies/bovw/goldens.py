@@ -4,8 +4,8 @@ rounding in one cannot tip a choice in the next."""
 import numpy as np
 from numpy.typing import NDArray
 
+from claimbench import Suite
 from claimbench_reference.bovw import Codebook, DenseSift, Histograms, Located, linear_svm
-from claimbench_studies.bovw.suite import suite
 from claimbench_studies.data.drawn_scenes import LAYOUTS, draw_scene
 
 
@@ -23,30 +23,25 @@ def _clustered() -> tuple[list[Located], NDArray[np.int64]]:
     return [Located(values.astype(np.uint8), np.zeros((200, 2), np.float32))], clusters
 
 
-@suite.golden(rtol=0, atol=1)
 def sift() -> object:
     return _described().values
 
 
-@suite.golden()
 def keypoints() -> object:
     return _described().places
 
 
-@suite.golden(atol=1e-4)
 def codebook() -> object:
     images, _ = _clustered()
     fitted = Codebook(k=4).fit(images)
     return {"centres": fitted.centres_, "words": fitted.transform(images)[0].values.reshape(10, -1)}
 
 
-@suite.golden(atol=5e-3)
 def whitening() -> object:
     images, _ = _clustered()
     return Codebook(k=4, components=3).fit(images).embed(images[0].values[:8])
 
 
-@suite.golden()
 def pyramid() -> object:
     rng = np.random.default_rng(0)
     image = Located(rng.integers(3, size=100), rng.random((100, 2), np.float32))
@@ -56,7 +51,15 @@ def pyramid() -> object:
     }
 
 
-@suite.golden(atol=5e-3)
 def svm() -> object:
     images, clusters = _clustered()
     return linear_svm().fit(images[0].values.astype(np.float64) / 255, clusters).coef_
+
+
+def add_to(suite: Suite) -> None:
+    suite.golden(rtol=0, atol=1)(sift)
+    suite.golden()(keypoints)
+    suite.golden(atol=1e-4)(codebook)
+    suite.golden(atol=5e-3)(whitening)
+    suite.golden()(pyramid)
+    suite.golden(atol=5e-3)(svm)

@@ -1,4 +1,4 @@
-"""How the side tables turn features into accuracy: at the article's C, and with C tuned.
+"""How tables turn features into accuracy: at the article's C, and with C tuned.
 
 A fixed C is not neutral. Shorter feature vectors are regularised harder, so a change that only
 alters their length seems to help or hurt. Tuning, on features of a common length, removes that.
@@ -15,18 +15,16 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from claimbench import Split, stage
-from claimbench_reference.bovw import Codebook, Histograms, Located, linear_svm
+from claimbench_reference.bovw import linear_svm
 from claimbench_reference.parallel import thread_map
-from claimbench_studies.bovw.experiments import Parts, classify, histograms
+from claimbench_studies.bovw.pipeline import ARTICLE_C, Features
 
-SIDE, COSTLY = {"standard": 5}, {"standard": 3}
 FIXED, TUNED = "accuracy, C=5", "accuracy, C tuned"
 UNIT_C_VALUES = (0.1, 0.3, 1, 3, 10)
 FOLDS = StratifiedKFold(4)
 
-Features = Sequence[Any]
-"""A matrix for the training images, and one for the test images."""
-Model = Callable[[float], BaseEstimator]
+MakeSvm = Callable[[float], BaseEstimator]
+"""Makes an SVM from its C."""
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,46 @@ class Tuned:
     test: NDArray[np.bool_]
 
 
-def tune(model: Model, features: Features, data: Split) -> Tuned:
-    def validate(C: float) -> NDArray[np.bool_]:
-        predicted = cross_val_predict(model(C), features[0], data.y_train, cv=FOLDS)
-        return np.asarray(predicted == data.y_train)
+def classify(
+    features: Features, data: Split, C: float = ARTICLE_C, make_svm: MakeSvm = linear_svm
+) -> NDArray[Any]:
+    """Train an SVM, and predict the classes of the test images."""
+    train, test = features
+    return np.asarray(make_svm(C).fit(train, data.y_train).predict(test))
 
-    hits = thread_map(validate, UNIT_C_VALUES[::-1])[::-1]  # the slowest fits start first
-    best = int(np.argmax(np.mean(hits, axis=1)))
-    predicted = model(UNIT_C_VALUES[best]).fit(features[0], data.y_train).predict(features[1])
-    return Tuned(UNIT_C_VALUES[best], hits[best], predicted == data.y_test)
+
+def validate(
+    features: Features, data: Split, C: float, make_svm: MakeSvm = linear_svm
+) -> NDArray[np.bool_]:
+    """Whether 4-fold cross-validation gets each training image right."""
+    predicted = cross_val_predict(make_svm(C), features[0], data.y_train, cv=FOLDS)
+    return np.asarray(predicted == data.y_train)
+
+
+def tune(
+    features: Features,
+    data: Split,
+    make_svm: MakeSvm = linear_svm,
+    candidates: Sequence[float] = UNIT_C_VALUES,
+) -> Tuned:
+    """Choose C by cross-validation on the training images, and only then look at the test images.
+
+    Parameters
+    ----------
+    features
+        The rows, or the kernel, of the training images and of the test images.
+    data
+        The split, for its labels.
+    make_svm
+        Makes an SVM from its C.
+    candidates
+        Values of C, in rising order. A tie goes to the smaller.
+    """
+    slowest_first = candidates[::-1]
+    correct = thread_map(lambda C: validate(features, data, C, make_svm), slowest_first)
+    validation = dict(zip(slowest_first, correct, strict=True))
+    best = max(candidates, key=lambda C: validation[C].mean())
+    return Tuned(best, validation[best], classify(features, data, best, make_svm) == data.y_test)
 
 
 def to_unit_scale(features: Features) -> Features:
@@ -56,30 +85,15 @@ def to_unit_scale(features: Features) -> Features:
 
 
 def score(features: Features, data: Split) -> dict[str, object]:
+    """The metrics of a side table: accuracy at the article's C, and with C tuned."""
     return _score([csr_array(part) for part in features], data)
 
 
 @stage()
 def _score(features: list[csr_array], data: Split) -> dict[str, object]:
-    tuned = tune(linear_svm, to_unit_scale(features), data)
+    tuned = tune(to_unit_scale(features), data)
     return {
         FIXED: classify(features, data) == data.y_test,
         TUNED: tuned.test,
         "C used": f"{tuned.C:g}",
     }
-
-
-def name_words(described: Parts, codebook: Codebook) -> Parts:
-    """Learn the codebook from the training part, and apply it to both."""
-    codebook.fit(described[0])
-    return codebook.transform(described[0]), codebook.transform(described[1])
-
-
-def bags(described: Parts, codebook: Codebook) -> Features:
-    return histograms(name_words(described, codebook), codebook.k)
-
-
-def counts(words: Sequence[Located], k: int) -> NDArray[np.float64]:
-    """Histograms before normalisation."""
-    totals = np.array([len(image.values) for image in words])
-    return np.asarray(Histograms(k).transform(words) * totals[:, None])

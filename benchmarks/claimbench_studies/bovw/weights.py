@@ -1,6 +1,7 @@
 """The pretrained model that one row of the study needs."""
 
 import hashlib
+from importlib.util import find_spec
 from pathlib import Path
 
 from claimbench import Download, Unavailable, cache_folder
@@ -15,7 +16,10 @@ RESNET18 = Download(
 
 
 def resnet18_weights() -> Path:
+    """The downloaded checkpoint. Its checksum is tested, so results depend on no other file."""
     path = cache_folder() / RESNET18.filename
-    if not path.exists():
+    if not path.exists() or RESNET18.compute_checksum(path) != RESNET18.checksum:
         raise Unavailable("Run: claimbench data fetch resnet18")
+    if find_spec("torch") is None:
+        raise Unavailable("ResNet-18 needs torch. Install claimbench[studies].")
     return path

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer
+from torch import Tensor
 
 from claimbench_reference.dct import BagOfWords, render, spectra, tokenise
 from claimbench_reference.dct.other_spectra import gabor_spectra, wavelet_spectra
@@ -50,13 +53,14 @@ IMAGES: dict[str, Callable[[Texts], Floats]] = {
 
 
 def vocabulary_of(texts: Texts, tokeniser: Tokeniser) -> list[str]:
+    """Every token of these texts, sorted."""
     return sorted({token for text in texts for token in tokenise(text, tokeniser)})
 
 
 class ArticleBag:
     """The article's faulty code: its own vocabulary, in a CountVectorizer left at its defaults."""
 
-    def fit(self, texts: Texts) -> "ArticleBag":
+    def fit(self, texts: Texts) -> Self:
         self.vectoriser_ = CountVectorizer(vocabulary=vocabulary_of(texts, "character"))
         return self
 
@@ -71,3 +75,18 @@ BAGS: dict[str, Callable[[], BagOfWords | ArticleBag]] = {
     "n-grams": partial(BagOfWords, "character", min_count=3, ngrams=(2, 3)),
     "broken": ArticleBag,
 }
+
+
+def spelling(training: Texts) -> tuple[Callable[[Texts], Tensor], int, int]:
+    """A function from texts to [N, length] character codes, that length, and the number of codes.
+
+    Texts are padded or cut to the longest training text. Code 0 is for unseen characters.
+    """
+    codes = {letter: code for code, letter in enumerate(sorted(set(" ".join(training))), start=1)}
+    length = max(map(len, training))
+
+    def spell(texts: Texts) -> Tensor:
+        padded = (text.ljust(length)[:length] for text in texts)
+        return torch.tensor([[codes.get(letter, 0) for letter in text] for text in padded])
+
+    return spell, length, len(codes) + 1

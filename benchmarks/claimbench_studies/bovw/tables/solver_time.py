@@ -1,0 +1,42 @@
+"""§5.1: the article's rule for choosing the primal or the dual solver. It gives no figure."""
+
+from claimbench import Need, Split, Suite, below, timed
+from claimbench.suite.experiment import Dataset
+from claimbench_reference.bovw import linear_svm
+from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, K, histograms, words
+
+SHAPES = {"many samples": (100, "none"), "many features": (K, "whole")}  # K, and the pyramid
+LOPSIDED = Need("lopsided", "far more samples than features, and the reverse")
+LOPSIDED_RATIO = 5
+
+
+def solver_time(data: Split, seed: int, shape: str) -> dict[str, object]:
+    """Seconds for LinearSVC at C=5, on histograms of 100 words and on pyramids of 8,400 bins. A
+    shape is lopsided if the side that it names is at least 5 times the other."""
+    k, pyramid = SHAPES[shape]
+    train = histograms(words(data, k, seed), k, pyramid)[0]
+    many, few = train.shape if shape == "many samples" else train.shape[::-1]
+    primal, dual = linear_svm(ARTICLE_C), linear_svm(ARTICLE_C).set_params(dual=True)
+    return {
+        "primal": timed(lambda: primal.fit(train, data.y_train), repeats=3),
+        "dual": timed(lambda: dual.fit(train, data.y_train), repeats=3),
+        LOPSIDED.name: many >= LOPSIDED_RATIO * few,
+    }
+
+
+def add_to(suite: Suite, data: Dataset) -> None:
+    table = suite.experiment(data, grid={"shape": SHAPES}, seeds=SIDE_SEEDS, id="solver-time")(
+        solver_time
+    )
+
+    tall, wide = table.at(shape="many samples"), table.at(shape="many features")
+    suite.claim(
+        "bovw.dual-choice",
+        "The primal is faster with many samples, the dual with many features (§5.1).",
+        [tall["primal"] / tall["dual"], wide["dual"] / wide["primal"]],
+        below(1),
+        needs=[LOPSIDED],
+        if_refuted="The rule is scikit-learn's own advice, but speed also depends on "
+        "regularisation. On L1 histograms at C=5, the shape of the data does not decide which "
+        "solver wins.",
+    )

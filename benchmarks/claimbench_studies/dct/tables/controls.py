@@ -1,0 +1,37 @@
+"""The controls that the article lacks: each input alone, raw pixels, and a linear model."""
+
+import numpy as np
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from claimbench import Split, Suite
+from claimbench.suite.experiment import Dataset, Experiment
+from claimbench_reference.dct import normalise, render
+from claimbench_reference.dct.spectra import corner
+from claimbench_studies.dct.pipeline import MAIN_SEEDS, Variant, classify
+
+CONTROLS = {
+    "spectrum and words": Variant(),
+    "spectrum alone": Variant("spectrum"),
+    "words alone": Variant("words"),
+    "raw pixels alone": Variant("spectrum", "pixels"),
+}
+LINEAR = "linear model on the spectrum"
+
+
+def controls(data: Split, seed: int, profile: str, model: str) -> dict[str, object]:
+    """What each input contributes, and whether it takes a Transformer or a spectrum at all. The
+    linear model is ridge regression on the kept coefficients, tuned by leave-one-out."""
+    if model in CONTROLS:
+        return classify(data, CONTROLS[model], seed, profile).metrics()
+    train, test = (
+        normalise(corner(render(texts))).reshape(len(texts), -1).astype(np.float64)
+        for texts in (data.x_train, data.x_test)
+    )
+    ridge = make_pipeline(StandardScaler(), RidgeClassifierCV(np.logspace(0, 4, 5)))
+    return {"accuracy": ridge.fit(train, data.y_train).predict(test) == data.y_test}
+
+
+def add_to(suite: Suite, data: Dataset) -> Experiment:
+    return suite.experiment(data, grid={"model": [*CONTROLS, LINEAR]}, seeds=MAIN_SEEDS)(controls)
