@@ -56,8 +56,8 @@ suite = Suite(
     inputs=[],
 )
 
-formulas = suite.dataset(data.formulas)
-chemistry = suite.dataset(data.chemistry)
+formulas = suite.dataset(data.formulas, fresh=True)
+chemistry = suite.dataset(data.chemistry, fresh=True)
 
 symptom.add_to(suite, formulas)
 ten_samples.add_to(suite, formulas)
