@@ -37,3 +37,4 @@ from .suite.stage import stage as stage
 from .suite.suite import Suite as Suite
 from .support.files import write_atomically as write_atomically
 from .support.fingerprint import digest as digest
+from .verify.run import run_verify as run_verify

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from claimbench.cli import bench, cache, data, duplicates, gate, golden, init, leaks
+from claimbench.cli import bench, cache, data, duplicates, gate, golden, init, leaks, verify
 from claimbench.errors import ClaimbenchError
 from claimbench.support.terminal import complain
 
@@ -26,6 +26,7 @@ app.add_typer(cache_app, name="cache")
 for command in (
     bench.bench,
     bench.report,
+    verify.verify,
     gate.gate,
     golden.golden,
     leaks.leaks,
