@@ -8,6 +8,14 @@ import typer
 from claimbench.cli.options import Data, GoldenFolder, Profile, Suites, Update
 from claimbench.support.terminal import say
 
+Only = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="GATE", help='Just these gates: "svm", "auc" or "svm C=1 auc". Repeatable.'
+    ),
+]
+Summary = Annotated[Path, typer.Option(help="Where to write the Markdown summary.")]
+
 
 def gate(
     suites: Suites = None,
@@ -15,19 +23,30 @@ def gate(
     data: Data = None,
     folder: GoldenFolder = Path("golden"),
     update: Update = False,
-    summary: Annotated[Path, typer.Option(help="Where to write the Markdown summary.")] = Path(
-        "reports/latest/gate.md"
-    ),
+    only: Only = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Run this git commit on today's data, as the baseline."),
+    ] = None,
+    summary: Summary = Path("reports/latest/gate.md"),
 ) -> None:
     """Fail if a gated metric has really dropped below its baseline."""
     from claimbench.gate.run import run_gates
-    from claimbench.gate.summary import summarise
+    from claimbench.gate.summary import SummaryFile, summarise
 
-    result = run_gates(
-        *suites or (), profile=profile, data=data, golden=folder, update=update, progress=True
-    )
-    text = summarise(result)
+    file = SummaryFile(summary, "gate")
+    with file.pending():
+        result = run_gates(
+            *suites or (),
+            profile=profile,
+            data=data,
+            golden=folder,
+            update=update,
+            only=only or (),
+            against=against,
+            progress=True,
+        )
+        text = summarise(result)
+    file.write(text)
     say(text, end="")
-    summary.parent.mkdir(parents=True, exist_ok=True)
-    summary.write_text(text, encoding="utf-8")
     raise typer.Exit(result.status)

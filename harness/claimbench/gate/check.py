@@ -1,105 +1,223 @@
-"""Judge one gated cell against its baseline."""
+"""Judge one metric of two sides. This is the test behind both `gate` and `compare`."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from claimbench.gate.baseline import Record
-from claimbench.running.results import Results
-from claimbench.stats.regression import Comparison, compare
-from claimbench.suite.experiment import Cell
-from claimbench.suite.gates import Gate
-from claimbench.support.packing import unpack_hits
+from claimbench.gate.findings import Finding
+from claimbench.gate.samples import Sample, Sides
+from claimbench.stats.pairing import Difference, Noise, difference
+from claimbench.stats.regression import INTERVAL_TAIL, decide, smallest_visible_drop
+from claimbench.stats.scores import Answers, Score, UndefinedMetric
+from claimbench.suite.gates import Guard, MinDrop
+from claimbench.suite.metric_names import convention
 
-Outcome = Literal["pass", "regression", "undecided", "recorded"]
-
+DEFAULT_MIN_DROP = MinDrop(0.02)
+LEAST_LIKELY_SHARE = 0.2
+"""A metric of unknown range whose mean is under this may be a loss, which 0.02 would not suit."""
+RESCALING = 5
+"""An improvement by this factor is more likely a change of unit."""
 SUSPICIOUS_GAIN = 2.5
 """A gain of this many times ``min_drop`` looks like a leak."""
+MOST_SLICES = 1000
+
+NO_DIRECTION = (
+    "It is not known which way this metric improves, so a change in either direction cannot pass. "
+    "Give lower_is_better=True or False (to compare: --lower-is-better or --higher-is-better)."
+)
+NO_MIN_DROP = (
+    "This is not a share from 0 to 1, so it has no default min_drop, and passes only unchanged or "
+    'clearly better. Give min_drop (to compare: --min-drop) as an amount or as "5%".'
+)
+ONE_RUN = "There is one run a side, so retraining noise is not counted."
+COPIES = "Every seed gives the same run, so retraining noise is not counted."
+NO_EXAMPLES = (
+    "A plain number cannot be paired by example, so it has no interval. "
+    "Return Predictions, or a value for each example."
+)
 
 
-@dataclass
-class Finding:
-    name: str
-    outcome: Outcome
-    message: str = ""
-    before: float | None = None
-    after: float | None = None
-    comparison: Comparison | None = None
-    percent: bool = False
-    suspicious: bool = False
-    broken: Counter[str] = field(default_factory=Counter)
-    """Test examples that went from right to wrong, with the number of seeds."""
-    mended: Counter[str] = field(default_factory=Counter)
+def check(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> list[Finding]:
+    """A finding for all the examples, then one for each slice.
 
-
-def check_cell(
-    gate: Gate, cell: Cell, baseline: Record, results: Results, planned: int, family: int
-) -> Finding | None:
-    """The finding on the seeds run so far, or None if it takes another."""
-    now = Record.of(cell, gate.metric, results, planned)
-    seeds = len(now.values)
-    before, after = np.array(baseline.values[:planned]), np.array(now.values)
-    same_data = now.data == baseline.data[:seeds]
-    broken, mended = _flips(baseline, now, cell, results) if same_data else (Counter(), Counter())
-    identical = now.values == baseline.values[:seeds] and now.hashes == baseline.hashes[:seeds]
-    step = _step(np.concatenate([before, after]), cell, gate.metric, results)
-    sign = -1 if gate.lower_is_better else 1
-    comparison = compare(
-        sign * before,
-        sign * after,
-        min_drop=gate.min_drop,
-        cells=family,
-        step=step,
-        identical=identical and not broken,
-    )
-    if comparison.decision == "continue":
-        return None
-
-    old, new = float(before[:seeds].mean()), float(after.mean())
-    finding = Finding(str(now), "pass", "", old, new, comparison, bool(now.hits))
-    finding.broken, finding.mended = broken, mended
-    halves_errors = bool(now.hits) and not gate.lower_is_better and 1 - new < (1 - old) / 2
-    leak_like = max(gate.min_drop * (1 if halves_errors else SUSPICIOUS_GAIN), 2 * step)
-    finding.suspicious = comparison.high < 0 and -comparison.drop > leak_like
-    if not same_data:
-        finding.outcome = "undecided"
-        finding.message = "The data changed since the baseline, so this is not like for like."
-    elif comparison.decision == "dropped":
-        finding.outcome = "regression"
-    elif comparison.decision == "too-noisy":
-        needed = int(np.ceil(seeds * (comparison.visible / gate.min_drop) ** 2))
-        finding.outcome = "undecided"
-        finding.message = (
-            f"Noise would usually hide a drop of {gate.min_drop:g}. Record the baseline with "
-            f"seeds={needed} or so, or raise min_drop."
+    With slices, half of ``alarm_rate`` goes to the whole and half is shared among them.
+    """
+    slices = {f"{by}={value}": part for by in guard.by for value, part in sides.slices(by).items()}
+    if len(slices) > MOST_SLICES:
+        note = (
+            f"There are {len(slices):,} slices, and the limit is {MOST_SLICES:,}. Bin the values."
         )
+        return [Finding(name, "undecided", [note])]
+    rate = alarm_rate / 2 if slices else alarm_rate
+    try:
+        whole = _judge(name, guard, sides, rate)
+    except UndefinedMetric as reason:
+        return [Finding(name, "undecided", [f"It cannot be computed: {reason}."])]
+    guard = replace(guard, min_drop=min_drop_for(guard, sides.old, whole.old or 0.0))
+    return [
+        whole,
+        *(_judge_slice(name, guard, *named, rate / len(slices)) for named in slices.items()),
+    ]
+
+
+def min_drop_for(guard: Guard, runs: list[Sample], mean: float) -> MinDrop | None:
+    """The stated ``min_drop``, or the default if these runs' metric is a share from 0 to 1."""
+    if guard.min_drop:
+        return guard.min_drop
+    known = convention(guard.metric)
+    if _is_counted(guard.metric, runs):
+        return DEFAULT_MIN_DROP
+    if known.high == 1:
+        return DEFAULT_MIN_DROP if mean <= 1 else None
+    is_a_cost = known.lower_is_better is True
+    return DEFAULT_MIN_DROP if LEAST_LIKELY_SHARE <= mean <= 1 and not is_a_cost else None
+
+
+def is_percentage(metric: str, runs: list[Sample]) -> bool:
+    """Whether the metric is the share of examples that are right."""
+    return all(sample.inputs(metric).dtype == np.bool_ for sample in runs)
+
+
+def _is_counted(metric: str, runs: list[Sample]) -> bool:
+    return all(sample.hits(metric) is not None for sample in runs)
+
+
+def _judge_slice(name: str, guard: Guard, label: str, sides: Sides, alarm_rate: float) -> Finding:
+    try:
+        finding = _judge(name, guard, sides, alarm_rate)
+    except UndefinedMetric:
+        finding = Finding(name, "undecided")
+    finding.slice, finding.notes = label, []
+    finding.gained = finding.suspicious = False  # among many slices, some gain by luck
+    if finding.outcome == "undecided":
+        finding.outcome = "too small"
     return finding
 
 
-def _step(values: np.ndarray, cell: Cell, metric: str, results: Results) -> float:
-    """What one test example is worth, if the metric is a share of them."""
-    splits = results.splits_of(cell)
-    count = results.runs[cell][0].outputs.metrics[metric].count
-    size = count or (len(splits[0].units) if splits else 0)
-    is_share = values.min() >= 0 and values.max() <= 1
-    is_counted = np.allclose(values * size, np.round(values * size), rtol=0, atol=1e-3)
-    return 1 / size if size and is_share and is_counted else 0.0
+def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
+    metric, runs = guard.metric, [*sides.old, *sides.new]
+    old, new = ([sample.score(metric) for sample in side] for side in (sides.old, sides.new))
+    step = _step(metric, sides, [*old, *new])
+    change = difference(old, new, sides.units(), step)
+    finding = Finding(name, "pass", [], change.old, change.new, runs=(len(old), len(new)))
+    finding.percent = is_percentage(metric, runs)
+    if sides.are_identical(metric):
+        finding.identical, finding.interval = True, (change.value, change.value)
+        return finding
+
+    stated = min_drop_for(guard, sides.old, change.old)
+    min_drop = stated.of(change.old) if stated else 0.0
+    margin = change.margin(INTERVAL_TAIL)
+    has_noise = change.runs_differ or runs[0].examples is not None
+    if not change.runs_differ:
+        finding.notes.append(ONE_RUN if len(runs) == 2 else COPIES)
+    if not has_noise:
+        finding.notes.append(NO_EXAMPLES)
+    elif math.isfinite(margin):
+        finding.interval = change.value - margin, change.value + margin
+
+    directions = (False, True) if guard.lower_is_better is None else (guard.lower_is_better,)
+    decisions = {decide(change, lower, min_drop, alarm_rate) for lower in directions}
+    if decisions == {"pass"}:
+        _weigh_gain(finding, guard, change, min_drop, runs)
+    elif guard.lower_is_better is None or stated is None:
+        finding.outcome = "undecided"
+        finding.notes += [NO_DIRECTION] if guard.lower_is_better is None else []
+        finding.notes += [NO_MIN_DROP] if stated is None else []
+    elif "undecided" in decisions:
+        finding.outcome = "undecided"
+        finding.notes.append(_diverged(guard, old, new, min_drop) or _too_noisy(change, min_drop))
+    elif not has_noise and abs(change.value) < _unpaired_margin(change, sides, alarm_rate):
+        finding.outcome = "undecided"
+        finding.notes.append("A few examples changing by chance could explain this drop.")
+    else:
+        finding.outcome = "regression"
+    if metric == "auc" and isinstance(runs[0].evidence, Answers) and change.old + margin < 0.5:
+        finding.outcome = "undecided"
+        finding.notes.append("The old scores rank the classes backwards. Name the positive class.")
+    if stated and math.isfinite(margin):
+        finding.visible = smallest_visible_drop(change, min_drop, alarm_rate)
+    if finding.outcome != "pass":
+        pairs = sides.pairs() if change.runs_differ else sides.pairs()[:1]
+        finding.broken, finding.mended = _flips(metric, pairs)
+    return finding
 
 
-def _flips(
-    baseline: Record, now: Record, cell: Cell, results: Results
-) -> tuple[Counter[str], Counter[str]]:
+def _step(metric: str, sides: Sides, scores: list[Score]) -> float:
+    """What one test example is worth, if the metric counts them."""
+    if _is_counted(metric, [*sides.old, *sides.new]):
+        return max(score.step for score in scores)
+    if not sides.test_size:
+        return 0.0
+    counts = sides.test_size * np.array([score.value for score in scores])
+    is_share = counts.min() >= 0 and counts.max() <= sides.test_size
+    return 1 / sides.test_size if is_share and np.abs(counts - counts.round()).max() < 1e-3 else 0.0
+
+
+def _unpaired_margin(change: Difference, sides: Sides, alarm_rate: float) -> float:
+    """How far two plain shares of a test set can differ by chance, knowing only its size."""
+    shares = change.old, change.new
+    if not sides.test_size or min(shares) < 0 or max(shares) > 1:
+        return 0.0
+    return Noise(sum(share * (1 - share) for share in shares) / sides.test_size).margin(alarm_rate)
+
+
+def _diverged(guard: Guard, old: list[Score], new: list[Score], min_drop: float) -> str:
+    """Name the runs that are far worse than any old one: they, not noise, widen the interval."""
+    sign = -1 if guard.lower_is_better else 1
+    before = sign * np.array([score.value for score in old])
+    limit = before.min() - max(2 * np.ptp(before), 2 * min_drop)
+    failed = [f"{run} ({s.value:.4g})" for run, s in enumerate(new) if sign * s.value < limit]
+    if not 0 < len(failed) < len(new):
+        return ""
+    return (
+        f"Some runs are far worse than any of the baseline's: {', '.join(failed)}, counting from 0."
+    )
+
+
+def _too_noisy(change: Difference, min_drop: float) -> str:
+    more = "seeds or test examples" if change.runs_differ else "test examples"
+    ratio = change.margin(INTERVAL_TAIL) / (min_drop / 2) if min_drop else math.inf
+    amount = f"about {math.ceil(ratio**2)} times the" if 1 < ratio < 100 else "more"
+    return (
+        f"The data neither shows a drop nor rules out one of {min_drop:.3g}. "
+        f"Deciding takes {amount} {more}, or a larger min_drop."
+    )
+
+
+def _weigh_gain(
+    finding: Finding, guard: Guard, change: Difference, min_drop: float, runs: list[Sample]
+) -> None:
+    """Mark a passing metric that got better: really, suspiciously, or by changing its unit."""
+    gain = -change.value if guard.lower_is_better else change.value
+    if gain <= max(min_drop / 2, change.margin(INTERVAL_TAIL)):
+        return
+    is_computed = isinstance(runs[-1].evidence, Answers) or _is_counted(guard.metric, runs)
+    if not is_computed and _is_rescaled(guard, change):
+        finding.outcome = "undecided"
+        finding.notes.append("It improved so much that its scale or unit has probably changed.")
+        return
+    finding.gained = True
+    halves_errors = finding.percent and 1 - change.new < (1 - change.old) / 2
+    finding.suspicious = gain > min_drop * (1 if halves_errors else SUSPICIOUS_GAIN) > 0
+
+
+def _is_rescaled(guard: Guard, change: Difference) -> bool:
+    smaller, larger = sorted([abs(change.old), abs(change.new)])
+    if convention(guard.metric).high == 1 and max(change.old, change.new) <= 1:
+        return False
+    left_its_range = change.old <= 1 < change.new and convention(guard.metric).high == 1
+    return left_its_range or (change.old * change.new > 0 and larger >= RESCALING * smaller)
+
+
+def _flips(metric: str, pairs: list[tuple[Sample, Sample]]) -> tuple[Counter[str], Counter[str]]:
     broken: Counter[str] = Counter()
     mended: Counter[str] = Counter()
-    splits = results.splits_of(cell)
-    for seed, packed in enumerate(zip(baseline.hits, now.hits, strict=False)):
-        metric = results.runs[cell][seed].outputs.metrics[now.metric]
-        was, is_right = (unpack_hits(bits, metric.count) for bits in packed)
-        names = splits[seed].names if splits and not metric.units else None
-        one_test_set = splits and splits[seed].fingerprint == splits[0].fingerprint
-        for row in np.flatnonzero(was != is_right):
-            name = names[row] if names else f"row {row} of seed {0 if one_test_set else seed}"
-            (broken if was[row] else mended)[name] += 1
+    for old, new in pairs:
+        was_right, is_right = old.hits(metric), new.hits(metric)
+        if was_right is not None and is_right is not None and new.examples:
+            broken.update(new.examples.named(was_right & ~is_right))
+            mended.update(new.examples.named(is_right & ~was_right))
     return broken, mended

@@ -1,39 +1,19 @@
-"""Rerun gated cells, a seed at a time, until each is decided."""
+"""`run_gates`: check or record the gates of some suites."""
 
-import itertools
+import re
 import shlex
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 
-from claimbench.errors import DataError
-from claimbench.gate.baseline import Baselines, Record, key_of
-from claimbench.gate.check import Finding, check_cell
+from claimbench.errors import ClaimbenchError
+from claimbench.gate.findings import Finding, GateResult, SuiteFindings
+from claimbench.gate.keeper import GatedCell, Gatekeeper, gated_cells, name_of
+from claimbench.gate.past import runs_at
 from claimbench.running.loading import Target, load_suites
-from claimbench.running.progress import showing_progress
-from claimbench.running.runner import Runner, Setting
-from claimbench.suite.experiment import Cell
-from claimbench.suite.gates import Gate
+from claimbench.running.runner import Setting
 from claimbench.suite.suite import Suite
 
-
-@dataclass
-class SuiteFindings:
-    suite: str
-    accept: str
-    """The command that makes the current results the baseline."""
-    findings: list[Finding] = field(default_factory=list)
-    data: list[str] = field(default_factory=list)
-
-
-@dataclass
-class GateResult:
-    suites: list[SuiteFindings]
-
-    @property
-    def status(self) -> int:
-        outcomes = {finding.outcome for suite in self.suites for finding in suite.findings}
-        return 1 if "regression" in outcomes else 2 if "undecided" in outcomes else 0
+__all__ = ["GateResult", "Gatekeeper", "SuiteFindings", "gated_cells", "run_gates"]
 
 
 def run_gates(
@@ -42,120 +22,102 @@ def run_gates(
     data: str | Path | None = None,
     golden: str | Path = "golden",
     update: bool = False,
+    only: str | Sequence[str] = (),
+    against: str | None = None,
     progress: bool = False,
 ) -> GateResult:
-    """Do what ``claimbench gate`` does, except write the summary."""
+    """Do what ``claimbench gate`` does, except write the summary.
+
+    Parameters
+    ----------
+    *targets : Suite, str or Path
+        Suites, their registered names or their ``.py`` files.
+    profile : str
+        ``quick``, ``standard`` or ``full``.
+    data : str or Path, optional
+        What data set functions receive as ``source.path``.
+    golden : str or Path
+        The folder of baselines.
+    update : bool
+        Record the baselines instead of checking them.
+    only : str or sequence of str
+        Just the gates that match one of these, such as ``"svm"``, ``"auc"`` or ``"svm C=1 auc"``.
+    against : str, optional
+        A git commit to run on today's data, in place of the baselines.
+    progress : bool
+        Show progress on standard error.
+
+    Returns
+    -------
+    GateResult
+        Its ``status`` is 0 if all passed, 1 for a regression and 2 if something is undecided.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from claimbench import Suite
+    >>> suite = Suite("demo")
+    >>> @suite.experiment(seeds=1)
+    ... def model():
+    ...     return {"accuracy": accuracy}
+    >>> suite.gate(model, "accuracy")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     accuracy = 0.9
+    ...     recorded = run_gates(suite, golden=folder, update=True)
+    ...     accuracy = 0.8
+    ...     run_gates(suite, golden=folder).status
+    1
+    """
+    if update and against:
+        raise ClaimbenchError("--against needs no baseline, so it cannot go with --update.")
     suites = load_suites(targets)
     setting = Setting.of(suites, profile, data)
-    family = sum(len(gated_cells(suite, profile)) for suite in suites)
+    gated = {suite: gated_cells(suite, profile) for suite in suites}
+    family = sum(map(len, gated.values()))
+    only = [only] if isinstance(only, str) else only
+    if only:
+        gated = _select(gated, only)
     result = GateResult([])
-    for suite in suites:
+    for suite, pairs in gated.items():
         keeper = Gatekeeper(suite, setting, Path(golden), progress)
-        report = keeper.record() if update else keeper.check(suite.gates, family)
-        if not update:
-            report.findings += keeper.vanished().findings
+        if update:
+            report = keeper.record(pairs, prune=not only)
+        elif against:
+            report = keeper.check_against(pairs, runs_at(against, suite, pairs, setting), family)
+            report.notes.append(f"The baseline is {against}, run on today's data.")
+        else:
+            report = keeper.check_cells(pairs, family)
+            report.findings += [] if only else keeper.vanished().findings
+            for pattern in only:
+                report.accept += f" --only {shlex.quote(pattern)}"
         if not report.findings:
-            message = f"Nothing is gated at the {profile} profile. Add suite.gate(...)."
-            report.findings.append(Finding(suite.name, "undecided", message))
+            note = f"Nothing is gated at the {profile} profile. Add suite.gate(...)."
+            report.findings.append(Finding(suite.name, "undecided", [note]))
         result.suites.append(report)
     return result
 
 
-def gated_cells(suite: Suite, profile: str) -> list[tuple[Gate, Cell]]:
-    return [(gate, cell) for gate in suite.gates if gate.seeds_in(profile) for cell in gate.cells]
+def _select(
+    gated: dict[Suite, list[GatedCell]], patterns: Sequence[str]
+) -> dict[Suite, list[GatedCell]]:
+    """The gated cells that match a pattern. Each pattern must match some."""
+    every = [pair for pairs in gated.values() for pair in pairs]
+    for pattern in patterns:
+        if not any(matches(pattern, name_of(*pair)) for pair in every):
+            names = "; ".join(name_of(*pair) for pair in every[:20])
+            raise ClaimbenchError(f"--only {pattern!r} matches no gate. There are: {names}.")
+    chosen = {
+        suite: [pair for pair in pairs if any(matches(p, name_of(*pair)) for p in patterns)]
+        for suite, pairs in gated.items()
+    }
+    return {suite: pairs for suite, pairs in chosen.items() if pairs}
 
 
-class Gatekeeper:
-    """The gates of one suite in one setting. It never uses the store."""
+def matches(pattern: str, name: str) -> bool:
+    """Whether a gate's name has every word of the pattern, or is its pytest name.
 
-    def __init__(
-        self, suite: Suite, setting: Setting, golden: Path, progress: bool = False
-    ) -> None:
-        self._suite, self._profile, self._progress = suite, setting.profile, progress
-        self._runner = Runner(setting)
-        self._baselines = Baselines(golden, suite.name, setting.profile)
-        self._gated = gated_cells(suite, setting.profile)
-        self._keys = {key_of(cell, gate.metric) for gate, cell in self._gated}
-        options = [*setting.arguments, *["--golden", str(golden)] * (golden != Path("golden"))]
-        self._accept = shlex.join(["claimbench", "gate", suite.target, *options, "--update"])
-
-    def check(self, gates: Collection[Gate], family: int) -> SuiteFindings:
-        """Compare these gates. ``family`` is the number of cells sharing the false-alarm budget."""
-        results = self._runner.results
-
-        def judge(gate: Gate, cell: Cell) -> Finding | None:
-            path = self._baselines.path_for(cell, results)
-            baseline = self._baselines.find(path, key_of(cell, gate.metric))
-            if baseline is None or len(baseline.values) < 2:
-                return Finding(f"{cell} {gate.metric}", "undecided", f"No baseline in {path}.")
-            planned = min(len(baseline.values), gate.seeds_in(self._profile))
-            return check_cell(gate, cell, baseline, results, planned, family)
-
-        return self._run([pair for pair in self._gated if pair[0] in gates], judge)
-
-    def vanished(self) -> SuiteFindings:
-        message = "It has a baseline, but is no longer gated."
-        gone = self._baselines.vanished(self._keys)
-        findings = [Finding(str(record), "undecided", message) for record in gone]
-        return SuiteFindings(self._suite.name, self._accept, findings)
-
-    def record(self) -> SuiteFindings:
-        """Run every seed and, only if all succeed, store the results as the baseline."""
-        results, records = self._runner.results, []
-
-        def collect(gate: Gate, cell: Cell) -> Finding | None:
-            seeds = gate.seeds_in(self._profile)
-            if len(results.runs[cell]) < seeds:
-                return None
-            record = Record.of(cell, gate.metric, results, seeds)
-            path = self._baselines.path_for(cell, results)
-            old = self._baselines.find(path, record.key)
-            records.append((path, record))
-            before = sum(old.values) / len(old.values) if old else None
-            after = sum(record.values) / seeds
-            return Finding(str(record), "recorded", "", before, after, percent=bool(record.hits))
-
-        report = self._run(self._gated, collect)
-        if failed := [finding for finding in report.findings if finding.outcome != "recorded"]:
-            report.findings = failed
-            return report
-        gone = self._baselines.vanished(self._keys)
-        report.findings += [
-            Finding(str(one), "recorded", "Removed, as its gate is gone.") for one in gone
-        ]
-        self._baselines.rewrite(records, self._keys)
-        return report
-
-    def _run(
-        self, pairs: list[tuple[Gate, Cell]], conclude: Callable[[Gate, Cell], Finding | None]
-    ) -> SuiteFindings:
-        """Add seeds to the open cells until ``conclude`` has a finding for each."""
-        results, report = self._runner.results, SuiteFindings(self._suite.name, self._accept)
-        findings: dict[tuple[Gate, Cell], Finding] = {}
-        most = {cell: gate.seeds_in(self._profile) for gate, cell in pairs}
-        with showing_progress(most, self._progress) as self._runner.on_run:
-            for seed in itertools.count():
-                still_open = [pair for pair in pairs if pair not in findings]
-                if not still_open:
-                    break
-                try:
-                    self._runner.run_seed(dict.fromkeys(cell for _, cell in still_open), seed)
-                except DataError as error:
-                    report.findings = [Finding(self._suite.name, "undecided", str(error))]
-                    return report
-                for gate, cell in still_open:
-                    if finding := self._unmeasured(gate, cell) or conclude(gate, cell):
-                        findings[gate, cell] = finding
-        report.findings = [findings[pair] for pair in pairs]
-        origins = {split.origin for splits in results.splits.values() for split in splits.values()}
-        report.data = sorted(one.name + " (a stand-in)" * one.stand_in for one in origins)
-        return report
-
-    def _unmeasured(self, gate: Gate, cell: Cell) -> Finding | None:
-        results, name = self._runner.results, f"{cell} {gate.metric}"
-        if cell in results.failures:
-            return Finding(name, "undecided", f"Not measured: {results.failures[cell]}")
-        if gate.metric not in (names := results.metric_names(cell)):
-            message = f"The experiment returns only {', '.join(names)} ({gate.place})."
-            return Finding(name, "undecided", message)
-        return None
+    >>> [matches(pattern, "svm C=1 macro-f1") for pattern in ("svm", "svm:macro-f1", "f1")]
+    [True, True, False]
+    """
+    wanted, words = (set(re.findall(r"[^\s,:/]+", text)) for text in (pattern, name))
+    return wanted <= words or pattern in (name.replace(" ", "-"), name.replace(" ", "."))

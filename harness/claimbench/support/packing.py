@@ -37,6 +37,6 @@ def pack_hits(hits: NDArray[np.bool_]) -> bytes:
     return zlib.compress(np.packbits(hits).tobytes(), wbits=-9, level=1)
 
 
-def unpack_hits(packed: bytes, count: int) -> NDArray[np.bool_]:
+def unpack_hits(packed: bytes, count: int | None) -> NDArray[np.bool_]:
     bits = np.frombuffer(zlib.decompress(packed, wbits=-9), np.uint8)
     return np.unpackbits(bits, count=count).astype(np.bool_)

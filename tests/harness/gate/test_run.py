@@ -35,10 +35,23 @@ def change(project):
     return run
 
 
-def test_identical_predictions_pass_after_three_seeds(project, change):
+def test_identical_predictions_pass_however_noisy(project, change):
     noisy = gated("hits(0.8 + 0.05 * noise)")
-    assert change(noisy, noisy).status == 0
-    assert project.calls() == ["0", "1", "2"]
+    finished = change(noisy, noisy)
+    assert (finished.status, len(project.calls())) == (0, 10)
+    assert "identical" in finished.out
+
+
+def test_identical_early_seeds_do_not_vouch_for_a_late_one(change):
+    finished = change(gated("hits(0.9)"), gated("hits(0.1 if seed == 9 else 0.9)"))
+    assert finished.status == 2
+    assert "far worse than any of the baseline's: 9 (0.1)" in finished.out
+
+
+@pytest.mark.parametrize(("declared", "runs"), [("", 10), (", seeds=12", 12), (", seeds=1", 1)])
+def test_a_gate_runs_ten_seeds_unless_told_otherwise(project, change, declared, runs):
+    suite = gated("hits(0.9)").replace(", seeds=10", declared)
+    assert (change(suite, suite).status, len(project.calls())) == (0, runs)
 
 
 def test_a_harmless_change_takes_every_seed_and_passes(project, change):
@@ -53,16 +66,93 @@ def test_a_harmless_change_takes_every_seed_and_passes(project, change):
     [("hits(0.9)", "hits(0.899)"), ("0.9", "0.899")],
     ids=["per example", "plain number"],
 )
-@pytest.mark.parametrize("options", ["", "min_drop=0.001"])
-def test_one_flipped_example_is_no_regression(change, before, after, options):
-    assert change(gated(before, options=options), gated(after, options=options)).status == 0
+@pytest.mark.parametrize(("options", "status"), [("", 0), ("min_drop=0.001", 2)])
+def test_one_flipped_example_is_no_regression_and_raises_no_min_drop(
+    change, before, after, options, status
+):
+    assert change(gated(before, options=options), gated(after, options=options)).status == status
+
+
+@pytest.mark.parametrize("result", ["{}", "({}).mean()"], ids=["per example", "plain number"])
+def test_copies_of_one_run_are_one_run(change, result):
+    # 60 examples go wrong and 45 go right: McNemar's p is 0.17.
+    before, after = "np.arange(1000) < 800", "np.isin(np.arange(1000), range(60, 845))"
+    finished = change(gated(result.format(before)), gated(result.format(after)))
+    assert finished.status == 2
+    assert "retraining noise is not counted" in finished.out
+
+
+@pytest.mark.parametrize("name", ["wer", "val_brier", "test_FPR"])
+def test_a_known_cost_fails_when_it_doubles(change, name):
+    before, after = (gated(value).replace('"score"', repr(name)) for value in ("0.2", "0.4"))
+    assert change(before, after).status == 1
+    assert change(after, before).status == 0
+
+
+@pytest.mark.parametrize(("after", "status"), [("0.5", 0), ("0.7", 2), ("0.3", 2)])
+def test_a_metric_of_unknown_direction_passes_only_if_it_stays(change, after, status):
+    finished = change(*(gated(v).replace('"score"', '"toxicity"') for v in ("0.5", after)))
+    assert finished.status == status
+    assert ("lower_is_better" in finished.out) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("options", "after", "status"),
+    [("", "0.009", 2), ("min_drop='5%'", "0.0011", 1), ("min_drop='5%'", "0.00101", 0)],
+)
+def test_the_default_min_drop_is_only_for_shares(change, options, after, status):
+    suites = (gated(v, options=options).replace('"score"', '"mse"') for v in ("0.001", after))
+    assert change(*suites).status == status
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"), [("accuracy", "0.9", "60.0"), ("wer", "12.0", "0.3")]
+)
+def test_a_change_of_scale_is_not_a_gain(change, name, before, after):
+    suites = (
+        gated(v, options="min_drop=0.02").replace('"score"', repr(name)) for v in (before, after)
+    )
+    finished = change(*suites)
+    assert finished.status == 2
+    assert "scale or unit" in finished.out
+
+
+def test_scoring_other_rows_is_not_a_pass(change):
+    rows = "PerExample(np.ones({0}, bool), of=data.x_test[:{0}])"
+    for before, after in [(1000, 500), (500, 1000)]:
+        finished = change(gated(rows.format(before)), gated(rows.format(after)))
+        assert finished.status == 2
+        assert "the rows that this metric scores" in finished.out
+
+
+def test_flips_in_part_of_the_test_set_carry_their_ids(change):
+    part = "PerExample(np.arange(100) >= {}, of=data.x_test[900:])"
+    finished = change(gated(part.format(0)), gated(part.format(20)))
+    assert finished.status == 1
+    assert "`id900`" in finished.out
+
+
+def test_a_summary_never_outlives_its_result(project, change):
+    change(gated("0.9"), gated("0.9"))
+    project.write("coins.py", "1 / 0")
+    assert project.run("gate", "coins.py").status == 2
+    assert (
+        Path("reports/latest/gate.md").read_text().startswith("## claimbench gate: could not run")
+    )
+
+
+def test_an_unwritable_summary_only_warns(project, change):
+    change(gated("0.9"), gated("0.9"))
+    finished = project.run("gate", "coins.py", "--summary", "coins.py/gate.md")
+    assert finished.status == 0
+    assert "could not be written" in finished.err
 
 
 def test_a_regression_shows_its_size_its_examples_and_how_to_accept_it(project, change):
     finished = change(gated("np.arange(1000) < 900"), gated("np.arange(1000) < 870"))
     assert finished.status == 1
     for expected in (
-        "3.00 points (3.00 to 3.00)",
+        "-3.00 points (-4.08 to -1.92)",
         "`id870`",
         "and 20 more",
         "Wrong to right: none",
@@ -77,7 +167,7 @@ def test_a_regression_shows_its_size_its_examples_and_how_to_accept_it(project, 
 def test_noise_that_would_hide_a_drop_is_undecided(change):
     finished = change(gated("hits(0.7 + 0.05 * noise)"), gated("hits(0.7 + 0.050 * noise)"))
     assert finished.status == 2
-    assert "would usually hide" in finished.out
+    assert "nor rules out" in finished.out
 
 
 @pytest.mark.parametrize(("after", "status"), [("2.5", 1), ("1.9", 0)])
@@ -109,15 +199,6 @@ def test_the_gate_never_passes_what_it_did_not_compare(change, after, message):
     assert message in finished.out
 
 
-def test_changed_data_never_passes_but_is_still_compared(project, change):
-    change(gated("hits(0.9)"), gated("hits(0.85)"))
-    project.write("coins.py", Path("coins.py").read_text().replace("1200.0)", "1200.0) + 1"))
-    finished = project.run("gate", "coins.py")
-    assert finished.status == 2
-    assert "The data changed" in finished.out
-    assert "5.00 points" in finished.out
-
-
 @pytest.mark.parametrize("body", [gated("0.9"), ""], ids=["no baseline", "no gate"])
 def test_nothing_to_compare_is_undecided_and_writes_no_baseline(project, body):
     project.suite(body)
@@ -137,7 +218,7 @@ def test_a_failed_update_keeps_the_baseline(project, change):
     [
         (lambda text: "\ufeff" + text.replace("\n", "\r\n"), 0, ""),
         (lambda text: "<<<<<<< HEAD\n" + text, 2, "is damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), 2, "Upgrade claimbench"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), 2, "Upgrade claimbench"),
     ],
     ids=["saved on Windows", "merge conflict", "newer format"],
 )

@@ -1,0 +1,168 @@
+"""The difference between two models, paired by example, by group and by seed.
+
+Its variance has two parts. *Run noise* is the spread of the metric between retrainings, and
+shrinks with more seeds. *Example noise* comes from examples on which the two models disagree in
+every run: had other examples been drawn, those disagreements would have fallen differently. With
+one run a side, or copies of one run, example noise is all that can be seen.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimbench.stats.scores import Score
+from claimbench.stats.series import Floats
+from claimbench.stats.student import t_margin
+
+# Pairing by seed is sharp when a seed means the same on both sides; when it does not, the unpaired
+# test has twice the degrees of freedom. The narrower margin is used, so each gets part of the tail.
+UNPAIRED_SHARE, PAIRED_SHARE = 0.75, 0.4
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A variance, and the degrees of freedom of that estimate."""
+
+    variance: float = 0.0
+    freedom: float = math.inf
+
+    def __add__(self, other: "Noise") -> "Noise":
+        """The sum of independent parts, with Satterthwaite's degrees of freedom."""
+        total = self.variance + other.variance
+        if not total:
+            return Noise()
+        spread = sum((part.variance / total) ** 2 / part.freedom for part in (self, other))
+        return Noise(total, 1 / spread if spread else math.inf)
+
+    def margin(self, tail: float) -> float:
+        return t_margin(self.variance, self.freedom, tail)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The new mean less the old, and its noise."""
+
+    old: float
+    new: float
+    noise: Noise
+    paired_noise: Noise | None = None
+    runs_differ: bool = False
+    """Whether a side has runs that are not copies of each other, so that run noise is counted."""
+
+    @property
+    def value(self) -> float:
+        return self.new - self.old
+
+    def margin(self, tail: float) -> float:
+        """The distance that noise exceeds, in one direction, with probability ``tail``."""
+        if self.paired_noise is None:
+            return self.noise.margin(tail)
+        return min(
+            self.noise.margin(tail * UNPAIRED_SHARE), self.paired_noise.margin(tail * PAIRED_SHARE)
+        )
+
+
+def difference(
+    old: Sequence[Score],
+    new: Sequence[Score],
+    units: Sequence[NDArray[Any]] | None = None,
+    step: float = 0.0,
+) -> Difference:
+    """Compare two sides' runs. Equally many are paired in order, as seeds.
+
+    Parameters
+    ----------
+    old, new : sequence of Score
+        One for each run. A plain number has an empty ``influence``.
+    units : sequence of arrays, optional
+        For each run of ``old`` and then of ``new``, the example or group that each row belongs to.
+        By default every run has the same independent rows.
+    step : float
+        What one example is worth, if the metric counts them. Such a metric can stay put by luck.
+
+    Examples
+    --------
+    >>> from claimbench.stats.scores import mean_score
+    >>> rows = np.arange(1000)
+    >>> change = difference([mean_score(rows < 900)], [mean_score(rows < 870)])
+    >>> round(change.value, 3), round(change.margin(0.025), 3)
+    (-0.03, 0.011)
+    """
+    values = [np.array([score.value for score in side]) for side in (old, new)]
+    means = [float(side[0] + np.mean(side - side[0])) for side in values]
+    influence = _by_unit([score.influence for score in (*old, *new)], units)
+    sides = influence[: len(old)], influence[len(old) :]
+    lasting = sides[1].mean(axis=0) - sides[0].mean(axis=0)
+    if not any(map(_runs_differ, values, sides)):
+        return Difference(means[0], means[1], _example_noise(lasting, step))
+
+    # Disagreements that come and go with the seed are run noise, and must not count twice.
+    freedom, weight = len(old) + len(new) - 2, 1 / len(old) + 1 / len(new)
+    is_paired = len(old) == len(new)
+    if is_paired:
+        passing = _squares(sides[1] - sides[0]) / (len(old) - 1) / len(old)
+    else:
+        passing = sum(map(_squares, sides)) / freedom * weight
+    examples = _example_noise(lasting, 0.0)
+    examples = Noise(max(examples.variance - passing, 0.0), examples.freedom)
+
+    # A few runs can agree by luck, so their spread is never taken as less than these imply.
+    least = max(passing / freedom, (step / 2) ** 2 * weight / 2)
+    unpaired = Noise(max(sum(map(_squares, values)) / freedom * weight, least), freedom)
+    if not is_paired:
+        return Difference(means[0], means[1], unpaired + examples, runs_differ=True)
+    seeds = len(old)
+    paired = Noise(max(_squares(values[1] - values[0]) / (seeds - 1) / seeds, least), seeds - 1)
+    return Difference(means[0], means[1], unpaired + examples, paired + examples, True)
+
+
+def _by_unit(influences: list[Floats], units: Sequence[NDArray[Any]] | None) -> Floats:
+    """A row for each run, and a column for each example or group."""
+    if units is None:
+        return np.stack(influences)
+    distinct = {id(run): run for run in units}  # runs often share one array
+    labels, codes = np.unique(np.concatenate(list(distinct.values())), return_inverse=True)
+    ends = np.cumsum([len(run) for run in distinct.values()])
+    codes_of = dict(zip(distinct, np.split(codes, ends[:-1]), strict=True))
+    return np.stack(
+        [
+            np.bincount(codes_of[id(run)], influence, len(labels))
+            for run, influence in zip(units, influences, strict=True)
+        ]
+    ) * math.sqrt(len(labels) / max(len(labels) - 1, 1))
+
+
+def _runs_differ(values: Floats, influence: Floats) -> bool:
+    """Whether the runs differ by more than rounding."""
+    if len(values) == 1:
+        return False
+    same_values = np.allclose(values, values[0], rtol=1e-9, atol=0)
+    return not (same_values and _squares(influence) <= 1e-12 * float((influence**2).sum()))
+
+
+def _squares(runs: Floats) -> float:
+    """The sum of squared deviations from the mean run."""
+    return float(((runs - runs.mean(axis=0)) ** 2).sum())
+
+
+def _example_noise(influence: Floats, step: float) -> Noise:
+    """The variance of a sum of independent parts.
+
+    When a few examples carry it, it is poorly known: k equal disagreements give about 2k degrees
+    of freedom, however large the test set. That brings the margin close to McNemar's exact one.
+    """
+    if len(influence) == 1:
+        return Noise(math.inf, 1)
+    squares = influence**2
+    if len(squares) and squares.max() < (step / 2) ** 2:
+        squares = np.append(squares, step**2)  # the next example might have changed
+    variance = float(squares.sum())
+    if not variance:
+        return Noise()
+    unevenness = float(((squares / variance) ** 2).sum()) - 1 / len(squares)
+    most = len(squares) - 1
+    return Noise(variance, min(2 / unevenness, most) if unevenness > 0 else most)
