@@ -110,8 +110,8 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
     stated = min_drop_for(guard, sides.old, change.old)
     min_drop = stated.of(change.old) if stated else 0.0
     margin = change.margin(INTERVAL_TAIL)
-    has_noise = change.runs_differ or runs[0].examples is not None
-    if not change.runs_differ:
+    has_noise = change.runs is not None or runs[0].examples is not None
+    if change.runs is None:
         finding.notes.append(ONE_RUN if len(runs) == 2 else COPIES)
     if not has_noise:
         finding.notes.append(NO_EXAMPLES)
@@ -129,18 +129,20 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
     elif "undecided" in decisions:
         finding.outcome = "undecided"
         finding.notes.append(_diverged(guard, old, new, min_drop) or _too_noisy(change, min_drop))
-    elif not has_noise and abs(change.value) < _unpaired_margin(change, sides, alarm_rate):
+    elif not has_noise and _could_be_chance(metric, change, sides.test_size, step, alarm_rate):
         finding.outcome = "undecided"
         finding.notes.append("A few examples changing by chance could explain this drop.")
     else:
         finding.outcome = "regression"
+        if abs(change.value) < margin:
+            finding.notes.append("The same examples are lost run after run, and none are gained.")
     if metric == "auc" and isinstance(runs[0].evidence, Answers) and change.old + margin < 0.5:
         finding.outcome = "undecided"
         finding.notes.append("The old scores rank the classes backwards. Name the positive class.")
     if stated and math.isfinite(margin):
         finding.visible = smallest_visible_drop(change, min_drop, alarm_rate)
     if finding.outcome != "pass":
-        pairs = sides.pairs() if change.runs_differ else sides.pairs()[:1]
+        pairs = sides.pairs() if change.runs else sides.pairs()[:1]
         finding.broken, finding.mended = _flips(metric, pairs)
     return finding
 
@@ -156,12 +158,16 @@ def _step(metric: str, sides: Sides, scores: list[Score]) -> float:
     return 1 / sides.test_size if is_share and np.abs(counts - counts.round()).max() < 1e-3 else 0.0
 
 
-def _unpaired_margin(change: Difference, sides: Sides, alarm_rate: float) -> float:
-    """How far two plain shares of a test set can differ by chance, knowing only its size."""
-    shares = change.old, change.new
-    if not sides.test_size or min(shares) < 0 or max(shares) > 1:
-        return 0.0
-    return Noise(sum(share * (1 - share) for share in shares) / sides.test_size).margin(alarm_rate)
+def _could_be_chance(
+    metric: str, change: Difference, test_size: int, step: float, alarm_rate: float
+) -> bool:
+    """Whether two plain shares of a test set could differ so, knowing nothing but its size."""
+    shares, known = (change.old, change.new), convention(metric)
+    is_share = known.is_share or (step and not known.lower_is_better)
+    if not (test_size and is_share and 0 <= min(shares) <= max(shares) <= 1):
+        return False
+    unpaired = Noise(sum(share * (1 - share) for share in shares) / test_size)
+    return abs(change.value) < unpaired.margin(alarm_rate)
 
 
 def _diverged(guard: Guard, old: list[Score], new: list[Score], min_drop: float) -> str:
@@ -178,7 +184,7 @@ def _diverged(guard: Guard, old: list[Score], new: list[Score], min_drop: float)
 
 
 def _too_noisy(change: Difference, min_drop: float) -> str:
-    more = "seeds or test examples" if change.runs_differ else "test examples"
+    more = "seeds or test examples" if change.runs else "test examples"
     ratio = change.margin(INTERVAL_TAIL) / (min_drop / 2) if min_drop else math.inf
     amount = f"about {math.ceil(ratio**2)} times the" if 1 < ratio < 100 else "more"
     return (

@@ -21,6 +21,8 @@ from claimbench.stats.student import t_margin
 # Pairing by seed is sharp when a seed means the same on both sides; when it does not, the unpaired
 # test has twice the degrees of freedom. The narrower margin is used, so each gets part of the tail.
 UNPAIRED_SHARE, PAIRED_SHARE = 0.75, 0.4
+ONE_WAY = 0.25
+"""Disagreements go one way if those that cancel carry less than this share of their variance."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,12 @@ class Difference:
 
     old: float
     new: float
-    noise: Noise
-    paired_noise: Noise | None = None
-    runs_differ: bool = False
-    """Whether a side has runs that are not copies of each other, so that run noise is counted."""
+    examples: Noise
+    runs: Noise | None = None
+    """None if each side has one run, or copies of one."""
+    paired_runs: Noise | None = None
+    churn: Noise | None = None
+    """Set if the lasting disagreements nearly all go one way: the noise of those that cancel."""
 
     @property
     def value(self) -> float:
@@ -59,11 +63,19 @@ class Difference:
 
     def margin(self, tail: float) -> float:
         """The distance that noise exceeds, in one direction, with probability ``tail``."""
-        if self.paired_noise is None:
-            return self.noise.margin(tail)
-        return min(
-            self.noise.margin(tail * UNPAIRED_SHARE), self.paired_noise.margin(tail * PAIRED_SHARE)
-        )
+        return self._margin(self.examples, tail)
+
+    def alarm_margin(self, tail: float) -> float:
+        """The same, but examples that varied runs lose time after time, with none gained in
+        return, count as a drop and not as noise."""
+        return self._margin(self.churn or self.examples, tail)
+
+    def _margin(self, examples: Noise, tail: float) -> float:
+        unpaired = (self.runs or Noise()) + examples
+        if self.paired_runs is None:
+            return unpaired.margin(tail)
+        paired = self.paired_runs + examples
+        return min(unpaired.margin(tail * UNPAIRED_SHARE), paired.margin(tail * PAIRED_SHARE))
 
 
 def difference(
@@ -109,15 +121,18 @@ def difference(
         passing = sum(map(_squares, sides)) / freedom * weight
     examples = _example_noise(lasting, 0.0)
     examples = Noise(max(examples.variance - passing, 0.0), examples.freedom)
+    lesser_side = min(float((lasting[side] ** 2).sum()) for side in (lasting > 0, lasting < 0))
+    cancelling = Noise(max(2 * lesser_side - passing, 0.0), examples.freedom)
+    churn = cancelling if cancelling.variance < ONE_WAY * examples.variance else None
 
     # A few runs can agree by luck, so their spread is never taken as less than these imply.
     least = max(passing / freedom, (step / 2) ** 2 * weight / 2)
     unpaired = Noise(max(sum(map(_squares, values)) / freedom * weight, least), freedom)
-    if not is_paired:
-        return Difference(means[0], means[1], unpaired + examples, runs_differ=True)
-    seeds = len(old)
-    paired = Noise(max(_squares(values[1] - values[0]) / (seeds - 1) / seeds, least), seeds - 1)
-    return Difference(means[0], means[1], unpaired + examples, paired + examples, True)
+    paired = None
+    if is_paired:
+        variance = _squares(values[1] - values[0]) / (len(old) - 1) / len(old)
+        paired = Noise(max(variance, least), len(old) - 1)
+    return Difference(means[0], means[1], examples, unpaired, paired, churn)
 
 
 def _by_unit(influences: list[Floats], units: Sequence[NDArray[Any]] | None) -> Floats:

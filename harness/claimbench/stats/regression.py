@@ -32,4 +32,4 @@ def decide(
 def smallest_visible_drop(change: Difference, min_drop: float, alarm_rate: float) -> float:
     """The drop beyond which a comparison fails. Less than half of ``min_drop`` never does."""
     rounding = 1 + 1e-9
-    return max(change.margin(alarm_rate), min_drop / 2 * rounding)
+    return max(change.alarm_margin(alarm_rate), min_drop / 2 * rounding)

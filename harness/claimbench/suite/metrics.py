@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from claimbench.errors import SuiteError
 from claimbench.stats.scores import METRICS
-from claimbench.stats.series import Kind
+from claimbench.stats.series import MetricKind
 from claimbench.suite.predictions import Predictions, StoredPredictions, score_predictions
 from claimbench.suite.split import Split, length
 from claimbench.support.arrays import as_array
@@ -73,7 +73,7 @@ class Detail:
 class Metric(msgspec.Struct, frozen=True, omit_defaults=True):
     """One metric of one run."""
 
-    kind: Kind
+    kind: MetricKind
     value: float
     count: int = 0
     """The number of examples, if it has a value for each."""
@@ -118,7 +118,7 @@ def read_outputs(returned: object, split: Split | None) -> Outputs:
         returned = {"predictions": returned}
     if not isinstance(returned, Mapping) or not returned:
         raise SuiteError(
-            'An experiment returns Predictions(...) or a dict such as {"accuracy": 0.9}, '
+            'An experiment returns a dict such as {"accuracy": 0.9}, or Predictions(...), '
             f"not {returned!r:.60}."
         )
     outputs = Outputs({}, {}, {})
