@@ -38,6 +38,10 @@ class Finding:
     mended: Counter[str] = field(default_factory=Counter)
 
     @property
+    def change(self) -> float | None:
+        return None if self.old is None or self.new is None else self.new - self.old
+
+    @property
     def title(self) -> str:
         return f"{self.name}, {self.slice}" if self.slice else self.name
 

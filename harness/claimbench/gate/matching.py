@@ -130,7 +130,7 @@ def _pair(old: Snapshot, today: Today, places: Rows, of_seed: str) -> tuple[Samp
     examples = Examples(
         rows if test.ids is None else test.ids[rows],
         (test.identity.keys if test.groups is None else test.groups)[rows],
-        {by: Slicing(part.names, part.codes[rows]) for by, part in today.slicings.items()},
+        {by: slicing[rows] for by, slicing in today.slicings.items()},
         "row {}" + of_seed if test.ids is None else "{}",
     )
     before, after = old.evidence[old_rows], new.evidence[new_rows]

@@ -38,15 +38,16 @@ class Examples:
             ends = np.cumsum(np.bincount(slicing.codes, minlength=len(slicing.names)))
             parts = np.split(np.argsort(slicing.codes, kind="stable"), ends[:-1])
             self._slices[by] = {
-                name: (rows, self._only(rows))
+                name: (rows, self.only(rows))
                 for name, rows in zip(slicing.names, parts, strict=True)
                 if len(rows)
             }
         return self._slices[by]
 
-    def _only(self, rows: Rows) -> "Examples":
+    def only(self, rows: Rows) -> "Examples":
         units = None if self.units is None else self.units[rows]
-        return Examples(self.names[rows], units, name_format=self.name_format)
+        slicings = {by: slicing[rows] for by, slicing in self.slicings.items()}
+        return Examples(self.names[rows], units, slicings, self.name_format)
 
     def named(self, chosen: NDArray[np.bool_]) -> list[str]:
         return list(map(self.name_format.format, self.names[chosen].tolist()))

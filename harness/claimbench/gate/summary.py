@@ -115,8 +115,7 @@ def _row(finding: Finding) -> dict[str, str]:
     for column, value in (("Baseline", finding.old), ("Now", finding.new)):
         if value is not None:
             row[column] = _amount(value, percent) + sign
-    if finding.old is not None and finding.new is not None:
-        change = finding.new - finding.old
+    if (change := finding.change) is not None:
         text = f"{'+' if change > 0 else ''}{_amount(change, percent)}{unit}"
         if finding.interval:
             text += " ({} to {})".format(*(_amount(end, percent) for end in finding.interval))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimbench.errors import SuiteError
-from claimbench.stats.scores import METRICS, REGRESSION, Answers, Score, UndefinedMetric
+from claimbench.stats.scores import METRICS, REGRESSION, Answers, Rows, Score, UndefinedMetric
 from claimbench.suite.split import Split, length
 from claimbench.support.arrays import as_array
 from claimbench.support.labels import encode, spell
@@ -76,6 +76,9 @@ class Slicing:
         if codes.min() < 0:
             return cls([*names, MISSING], np.where(codes < 0, len(names), codes))
         return cls(names, codes)
+
+    def __getitem__(self, rows: Rows) -> "Slicing":
+        return Slicing(self.names, self.codes[rows])
 
 
 class StoredPredictions(msgspec.Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""Compare two models' prediction files, with the gate's test."""
