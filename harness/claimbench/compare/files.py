@@ -49,10 +49,7 @@ def read_side(path: Path, id_column: str) -> Side:
         raise DataError(f"There is no file or folder {path}.")
     if path.is_dir():
         if samples := sorted(path.rglob("samples_*.jsonl")):
-            if (
-                len({file.parent for file in samples}) > 1
-                and len({f.parent.name for f in samples}) > 1
-            ):
+            if len({file.parent.name for file in samples}) > 1:
                 raise DataError(f"{path} holds several models' samples. Name one model's folder.")
             groups = lm_eval.group_runs(samples)
         else:

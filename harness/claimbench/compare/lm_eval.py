@@ -36,7 +36,7 @@ def is_samples(table: Table) -> bool:
 
 
 def group_runs(paths: list[Path]) -> list[list[Path]]:
-    """Sort a folder's files into runs: each task's first file, then each task's second, and so on."""
+    """Sort a folder's files into runs: every task's first file, every task's second, and so on."""
     tasks: dict[str, list[Path]] = {}
     for path in sorted(paths):
         tasks.setdefault(task_of(path), []).append(path)

@@ -180,7 +180,8 @@ def _evidence(
     if not evidence:
         raise DataError(
             f"There is nothing to compare. {first.path} has the columns "
-            f"{', '.join(first.frame.columns[:30])}: name them with --prediction, --score or --metric."
+            f"{', '.join(first.frame.columns[:30])}. "
+            "Name them with --prediction, --score or --metric."
         )
     return {name: evidence[name] for name in named or evidence}, classes
 

@@ -26,5 +26,11 @@ jobs:
             echo "PYTHONPATH=$PWD/src" >> "$GITHUB_ENV"
           fi
       - run: claimbench gate model_suite.py --summary "$GITHUB_STEP_SUMMARY"
-      - run: claimbench golden model_suite.py
-        if: ${{ !cancelled() && hashFiles('golden/*/outputs/*') != '' }}
+      - name: Check the goldens
+        if: ${{ !cancelled() }}
+        run: |
+          if ls golden/*/outputs/*.json > /dev/null 2>&1; then
+            claimbench golden model_suite.py
+          else
+            echo "No goldens are recorded, so none were checked."
+          fi
