@@ -80,6 +80,7 @@ def simulate(session: nox.Session) -> None:
     """Measure the coverage of intervals, and the gate's false alarms and power."""
     install(session, "studies")
     session.run("python", "evaluation/simulate_claims.py", *session.posargs)
+    session.run("python", "evaluation/simulate_differences.py", *session.posargs)
     session.run(
         "python", "evaluation/simulate_gates.py", "--plot", "docs/power.png", *session.posargs
     )
@@ -90,4 +91,5 @@ def speed(session: nox.Session) -> None:
     """Time the fast paths beside their peers."""
     install(session, "studies")
     session.install("-c", "constraints.txt", "faiss-cpu==1.16.1", "kornia==0.10.0")
+    session.install("-c", "constraints.txt", "MLstatkit", "rapidstats", "confidenceinterval")
     session.run("python", "evaluation/speed.py", *session.posargs)

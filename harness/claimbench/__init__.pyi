@@ -2,6 +2,7 @@ from . import checks as checks
 from . import images as images
 from .bench.rebuild import rebuild_reports as rebuild_reports
 from .bench.run import run_bench as run_bench
+from .compare.run import compare_files as compare_files
 from .duplicates import find_duplicates as find_duplicates
 from .errors import CheckFailed as CheckFailed
 from .errors import ClaimbenchError as ClaimbenchError
@@ -17,7 +18,10 @@ from .running.downloads import Download as Download
 from .running.downloads import cache_folder as cache_folder
 from .running.timing import timed as timed
 from .suite.claims import Need as Need
+from .suite.experiment import Cell as Cell
+from .suite.experiment import Dataset as Dataset
 from .suite.experiment import Details as Details
+from .suite.experiment import Experiment as Experiment
 from .suite.metrics import Detail as Detail
 from .suite.metrics import Exact as Exact
 from .suite.metrics import Measured as Measured

@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from claimbench.cli import bench, cache, data, duplicates, gate, golden, init, leaks, verify
+from claimbench.cli import (
+    bench,
+    cache,
+    compare,
+    data,
+    duplicates,
+    gate,
+    golden,
+    history,
+    init,
+    leaks,
+    verify,
+)
 from claimbench.errors import ClaimbenchError
 from claimbench.support.terminal import complain
 
@@ -28,6 +40,8 @@ for command in (
     bench.report,
     verify.verify,
     gate.gate,
+    compare.compare,
+    history.history,
     golden.golden,
     leaks.leaks,
     duplicates.duplicates,
