@@ -13,7 +13,7 @@ from claimbench.suite.metric_names import convention
 from claimbench.suite.writeup.binding import read_column, row_labels
 from claimbench.suite.writeup.document import Document, Heading
 from claimbench.suite.writeup.figures import NUMERAL, Numeral
-from claimbench.suite.writeup.tables import PrintedTable, all_tables
+from claimbench.suite.writeup.tables import PrintedTable, tables_in
 
 SUPPLIED_ARGUMENTS = ("data", "seed", "profile", "workdir")
 SOUNDS_LIKE_RESULTS = re.compile(r"result|benchmark|performance|evaluation|accuracy", re.IGNORECASE)
@@ -65,9 +65,8 @@ class _Layout(NamedTuple):
 def draft_suite(write_up: Path, under: str | None, folder: Path) -> Draft:
     """A suite, to be saved in ``folder``, for the likeliest table of results in a section."""
     document = Document(write_up.resolve())
-    lines = document.section(under)
-    tables = all_tables(document)
-    layouts = [layout for table in tables if table.line in lines and (layout := _layout(table))]
+    tables = tables_in(document, document.section(under))
+    layouts = [layout for table in tables if (layout := _layout(table))]
     if not layouts:
         raise SuiteError(
             f"{document.name} has no table with distinct row labels and a column of numbers"
@@ -88,10 +87,10 @@ def draft_suite(write_up: Path, under: str | None, folder: Path) -> Draft:
         if figure is None
     }
     heading = _heading_above(table, document)
-    section = document.section(heading)
+    neighbours = [other.line for other in tables_in(document, document.section(heading))]
     arguments = {
         "under": heading,
-        "nth": [each.line in section for each in tables[: tables.index(table)]].count(True) + 1,
+        "nth": neighbours.index(table.line) + 1,
         "rows": parameters[0] if len(parameters) == 1 else parameters,
         "columns": dict(zip((headers[at] for at in layout.figure_columns), metrics, strict=True)),
         "blanks": sorted(unreadable),

@@ -15,8 +15,8 @@ NUMERAL = re.compile(NUMBER, re.VERBOSE)
 MINUS_SIGNS = ("-", "\N{MINUS SIGN}", "\N{EN DASH}")
 UNIT = re.compile(r"\s?(%|\N{MULTIPLICATION SIGN}|[^\W\d_]+(?:/[^\W\d_]+)?)")
 PLUS_MINUS = re.compile(r"[\s(^]*(?:±|\+/?-)\s*")
-# Symbols such as a tick or a dagger say nothing of the value. These others would change it.
-DECORATION = r"[^\w<>≤≥↑↓▲▼+.,\N{MINUS SIGN}\N{EN DASH}-]*"
+# A label such as "F1:", or a tick, says nothing of the value. The excluded symbols would change it.
+DECORATION = r"(?:[^\W\d][\w -]*:)?[^\w<>≤≥↑↓▲▼+.,\N{MINUS SIGN}\N{EN DASH}-]*"
 FOOTNOTE = r"(?:\^\D{1,2}|(?<=[.,%]\d)\^\d|(?<=[.,]\d\d)\^\d|(?<=%)\^\d)?"
 AFTERWORD = re.compile(rf"{FOOTNOTE}\)?\s*(?P<remark>\(.*\)|\[.*\])?[^\w<>≤≥+]*")
 BLANK = re.compile(r"[\W_]*|n/?a|n\.a\.|tb[ad]|todo", re.IGNORECASE)

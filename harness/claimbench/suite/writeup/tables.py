@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
+from markdown_it.token import Token
+
 from claimbench.errors import SuiteError
-from claimbench.suite.writeup.document import Document, Passage
+from claimbench.suite.writeup.document import MARKDOWN, Document, Passage
 
 MOST_SPANNED = 1000
 
@@ -43,7 +45,7 @@ class PrintedTable:
 def find_table(document: Document, under: str | Sequence[str] | None, nth: int) -> PrintedTable:
     """The ``nth`` table, counting from 1, in the section ``under`` a heading."""
     lines = document.section(under)
-    tables = [table for table in all_tables(document) if table.line in lines]
+    tables = tables_in(document, lines)
     if not 1 <= nth <= len(tables):
         where = f"The section at {document.place(lines.start)}" if under else document.name
         count = f"{len(tables)} table(s), so there is no number {nth}" if tables else "no table"
@@ -51,21 +53,37 @@ def find_table(document: Document, under: str | Sequence[str] | None, nth: int) 
     return tables[nth - 1]
 
 
-def all_tables(document: Document) -> list[PrintedTable]:
-    """Every table, in order. Those in code blocks and comments are not tables."""
-    tables = [*_pipe_tables(document), *_html_tables(document)]
-    return sorted(tables, key=lambda table: table.header_rows[0][0].start)
+def tables_in(document: Document, lines: range) -> list[PrintedTable]:
+    """The tables that start on these lines, in order.
+
+    A table in a code block counts only where there is no other: then it is pasted output, and not
+    an example of the syntax.
+    """
+    rendered = [*_pipe_tables(document, document.tokens), *_html_tables(document)]
+    found = [table for table in rendered if table.line in lines]
+    if not found:
+        found = [table for table in _pasted_tables(document) if table.line in lines]
+    return sorted(found, key=lambda table: table.header_rows[0][0].start)
 
 
-def _pipe_tables(document: Document) -> Iterator[PrintedTable]:
+def _pasted_tables(document: Document) -> Iterator[PrintedTable]:
+    for token in document.tokens:
+        if token.type in ("fence", "code_block") and token.map:
+            first_line = token.map[0] + 1 if token.type == "fence" else token.map[0]
+            yield from _pipe_tables(document, MARKDOWN.parse(token.content), first_line)
+
+
+def _pipe_tables(
+    document: Document, tokens: Sequence[Token], first_line: int = 0
+) -> Iterator[PrintedTable]:
     rows: list[list[Passage]] = []
     line = position = 0
     inside = False
-    for token in document.tokens:
+    for token in tokens:
         if token.type == "table_open":
             rows, inside = [], True
         elif token.type == "tr_open" and token.map:
-            line = token.map[0]
+            line = first_line + token.map[0]
             position = document.line_starts[line]
             rows.append([])
         elif token.type == "inline" and inside:
