@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claimbench.errors import SuiteError
 from claimbench.running.results import Results
-from claimbench.stats.decisions import ARITHMETIC_NOISE, Hypothesis, Question
+from claimbench.stats.decisions import Hypothesis, Question
 from claimbench.stats.intervals import Estimate
 from claimbench.stats.series import Limits, Series
 from claimbench.suite.claims import Claim, Condition
@@ -52,7 +52,7 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
     same_test_set = claim.same_test_set
     if same_test_set is None:
         # Between noisy models, a difference that is merely within the noise has not been shown.
-        is_sharp = isinstance(quantity, Reading) or estimate.seed_variance == 0
+        is_sharp = isinstance(quantity, Reading) or not estimate.varies
         same_test_set = (
             rule.precision is not None
             and bool(tested)
@@ -85,9 +85,9 @@ def measure_quantity(quantity: Quantity, results: Results) -> Estimate:
 
 
 def _compare(mean: str, estimate: Estimate, scale: float) -> str:
-    deviation = math.sqrt(estimate.seed_variance)
-    if estimate.seeds == 1 or deviation <= ARITHMETIC_NOISE * abs(estimate.mean):
+    if estimate.seeds == 1 or not estimate.varies:
         return f"The runs give {mean}."
+    deviation = math.sqrt(estimate.seed_variance)
     return f"The runs give {mean}, with a deviation of {deviation / scale:.2g} between them."
 
 
@@ -116,7 +116,9 @@ def _require_unit(quantity: Quantity, rule: Rule, limits: Limits) -> None:
     # An end just outside, as in above(-0.01), is the claim's tolerance and not a mistaken unit.
     if (never or always) and (mistaken := [end for end in ends if abs(end) > max(high, -low)]):
         value = mistaken[0] if rule.figure is None or always else rule.figure
-        advice = f" It is a share, not a percentage: write {value / 100:g}." if high == 1 else ""
+        advice = ""
+        if -1 <= low <= high <= 1:
+            advice = f" It is a share, not a percentage: write {value / 100:g}."
         raise SuiteError(
             f"{quantity} runs from {low:g} to {high:g}, but the rule has {value:g}.{advice}"
         )

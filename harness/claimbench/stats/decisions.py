@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from claimbench.stats.intervals import ERROR_RATE, Estimate
+from claimbench.stats.series import ARITHMETIC_NOISE
 from claimbench.stats.student import t_margin
 
 Question = Literal["here", "general"]
@@ -19,7 +20,6 @@ FALSE_REFUTATION_RATE = 0.01
 """The chance that noise refutes any figure of an honest write-up, however many it has."""
 REPRODUCED_WITHIN = 4
 """How many run-to-run deviations from our runs a figure may lie, and count as reproduced."""
-ARITHMETIC_NOISE = 1e-9
 SEED_COUNTS = sorted({round(1.1**power) for power in range(7, 97)})
 DATA_MULTIPLES = (2, 3, 5, 10, 20, 50, 100)
 
@@ -75,7 +75,10 @@ def _reproduces(estimate: Estimate, allowed: Range, figures: int) -> bool | None
         return False
     if estimate.seeds == 1:
         return None
-    variance = estimate.seed_variance * (1 + 1 / estimate.seeds)
+    if not estimate.varies:
+        return False
+    # Rare jumps can be nearly absent from our few runs, and still be in the author's.
+    variance = max(estimate.seed_variance, estimate.grain**2 / 2) * (1 + 1 / estimate.seeds)
     if gap > t_margin(variance, estimate.seeds - 1, FALSE_REFUTATION_RATE / figures / 2):
         return False
     return True if gap <= REPRODUCED_WITHIN * math.sqrt(variance) else None

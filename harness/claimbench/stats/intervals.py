@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from claimbench.stats.sampling import FIXED_OVERLAP, Sampling
-from claimbench.stats.series import UNBOUNDED, Floats, Limits, Series
+from claimbench.stats.series import ARITHMETIC_NOISE, UNBOUNDED, Floats, Limits, Series
 from claimbench.stats.student import t_margin, welch_freedom
 
 ERROR_RATE = 0.05
@@ -50,6 +50,8 @@ class Estimate:
     unseen_variance: float = 0.0
     """The error assumed for a test set that the harness never saw. `interval` leaves it out."""
     limits: Limits = UNBOUNDED
+    grain: float = 0.0
+    """The size of the jumps between runs, where the quantity is seen to move in jumps."""
 
     def interval(self, error_rate: float = ERROR_RATE) -> tuple[float, float]:
         """The two-sided interval, within the limits of the quantity."""
@@ -65,6 +67,11 @@ class Estimate:
             freedom = welch_freedom((seed_part, seed_freedom), data_part)
         half = t_margin(variance, freedom, error_rate / 2)
         return max(self.mean - half, self.limits[0]), min(self.mean + half, self.limits[1])
+
+    @property
+    def varies(self) -> bool:
+        """Whether the runs differ by more than the rounding of their arithmetic."""
+        return math.sqrt(self.seed_variance) > ARITHMETIC_NOISE * abs(self.mean)
 
     def on_this_data(self) -> "Estimate":
         """The same mean as a statement about the data at hand, with seed noise alone."""
@@ -95,6 +102,7 @@ def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
     copies = [term for term in unseen if term.series.is_constant]
     return replace(
         found,
+        grain=max(abs(weight) * _grain(series) for weight, series in noisy),
         error_hidden=found.error_hidden or bool(unseen),
         unseen_variance=sum(
             weight**2 * _assumed_variance(series, ASSUMED_TEST_SIZE) for weight, series in copies
@@ -106,6 +114,14 @@ def variance_over_seeds(terms: Sequence[Term]) -> float:
     """The sample variance of a weighted sum of series."""
     values = np.sum([weight * series.values for weight, series in terms], axis=0)
     return float(np.var(values - values[0], ddof=1)) if len(values) > 1 else 0.0
+
+
+def _grain(series: Series) -> float:
+    if series.kind == "hits":
+        return 1 / len(series.examples[0])
+    # Only a metric that moves in jumps gives the same value on some seeds and not on others.
+    distinct = np.unique(series.values)
+    return float(np.diff(distinct).min()) if 1 < len(distinct) < len(series.values) else 0.0
 
 
 def _sampling(series: Series) -> Sampling:
@@ -170,7 +186,7 @@ def _square(influence: Floats, units: int) -> float:
 
 def _beyond_rounding(own: float, shared: float) -> float:
     """The seed noise that examples show by changing from run to run."""
-    return own - shared if own - shared > 1e-9 * own else 0.0
+    return own - shared if own - shared > ARITHMETIC_NOISE * own else 0.0
 
 
 def _keeps_order(sampling: Sampling, covariances: tuple[float, float]) -> bool:

@@ -16,6 +16,8 @@ MetricKind = Literal["exact", "flag", "measured", "score", "examples", "hits"]
 Kind = MetricKind
 
 UNBOUNDED = (-math.inf, math.inf)
+ARITHMETIC_NOISE = 1e-9
+"""Relative differences this small come from adding the same numbers in another order."""
 
 
 @dataclass(frozen=True)
@@ -42,5 +44,5 @@ class Series:
 
     @property
     def is_constant(self) -> bool:
-        """Whether the seeds agree, apart from the last bits of a sum taken in another order."""
-        return bool(np.ptp(self.values) <= 1e-9 * abs(self.mean))
+        """Whether all seeds give the same value."""
+        return bool(np.ptp(self.values) <= ARITHMETIC_NOISE * abs(self.mean))

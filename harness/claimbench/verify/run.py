@@ -46,7 +46,9 @@ class CheckedClaim:
         name = claim.place if claim.printed else f"{claim.id} ({claim.place})"
         remarks = [judgement.reason, judgement.note]
         lines = [f"{verdict:<12} {name}: {claim.text}", " ".join(filter(None, remarks))]
-        if self.status and not claim.printed:
+        if self.status == 0:
+            return " ".join(filter(None, lines))
+        if not claim.printed:
             for part in judgement.parts:
                 measured = part.measured
                 shown = interval(measured.mean, measured.low, measured.high, measured.percent)

@@ -1,5 +1,6 @@
 """Say which quantity each number of a table or a sentence reports."""
 
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -79,15 +80,20 @@ def read_column(
     return {index: read_cell(text, decimal_comma) for index, text in texts.items()}
 
 
-def row_labels(table: PrintedTable, positions: Sequence[int]) -> list[tuple[str, ...]]:
-    """Each row's text in these columns. Before the last, an empty cell repeats the one above."""
-    labels = []
-    above = [""] * len(positions)
-    for row in table.rows:
-        texts = [row[position].text for position in positions]
-        above = [text or earlier for text, earlier in zip(texts, above, strict=True)]
-        labels.append((*above[:-1], texts[-1]) if positions else ())
-    return labels
+def row_labels(
+    table: PrintedTable, positions: Sequence[int], may_be_empty: Collection[int] = ()
+) -> list[tuple[str, ...]]:
+    """Each row's text in these columns.
+
+    An empty cell repeats the one above, except in the rightmost column or one that may be empty.
+    """
+    columns = []
+    for position in positions:
+        texts = [row[position].text for row in table.rows]
+        if position < max(positions) and position not in may_be_empty:
+            texts = list(itertools.accumulate(texts, lambda above, text: text or above))
+        columns.append(texts)
+    return list(zip(*columns, strict=True))
 
 
 class _RowNames:
@@ -113,7 +119,11 @@ class _RowNames:
             positions = self._default_positions()
         if max(positions) >= len(table.headers):
             raise SuiteError(f"{table.place}: the table has fewer columns than rows= names.")
-        self._labels = row_labels(table, positions)
+        columns = zip(positions, self._parameters, strict=False)
+        may_be_empty = [
+            at for at, name in columns if any(_spells("", v) for v in self._values[name])
+        ]
+        self._labels = row_labels(table, positions, may_be_empty)
         for key in self._by_label or ():
             if not any(_same_label(key, label) for label in self._labels):
                 raise SuiteError(f"{table.place}: the table has no row {', '.join(key)!r}.")
@@ -193,6 +203,8 @@ def _same_label(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def _spells(text: str, value: Any) -> bool:
+    if value is None:
+        return is_blank(text) or text.casefold() == "none"
     if isinstance(value, bool):
         return text.casefold() in (("true", "yes", "✓") if value else ("false", "no", "✗"))
     if isinstance(value, int | float):

@@ -124,6 +124,7 @@ class _OpenTable:
     cells: dict[tuple[int, int], Passage] = field(default_factory=dict)
     is_header: list[bool] = field(default_factory=list)
     in_head: bool = False
+    in_row: bool = False
     open_cell: tuple[int, int, int] | None = None
     """Where its content starts, and the rows and columns that it spans."""
 
@@ -144,8 +145,9 @@ class _TableReader(HTMLParser):
         self._close_cell(table)  # end tags are optional
         if tag in ("thead", "tbody", "tfoot"):
             table.in_head = tag == "thead"
-        elif tag == "tr" or not table.is_header:
+        elif tag == "tr" or not table.in_row:
             table.is_header.append(True)
+            table.in_row = True
         if tag in ("td", "th"):
             table.is_header[-1] &= tag == "th" or table.in_head
             start = self.getpos()[1] + len(self.get_starttag_text() or "")
@@ -158,6 +160,7 @@ class _TableReader(HTMLParser):
         table = self._open[-1]
         self._close_cell(table)
         table.in_head &= tag != "thead"
+        table.in_row &= tag in ("td", "th")
         if tag == "table" and self._open.pop().cells:
             self.tables.append(self._finish(table))
 
