@@ -19,6 +19,7 @@ TAGS = {
     datetime.time: "clock",
     pd.Interval: "interval",
     pd.Period: "period",
+    np.dtype | pd.api.extensions.ExtensionDtype: "dtype",
     UUID: "uuid",
 }
 SCALAR_TYPES = (

@@ -9,7 +9,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import ItemsView, Iterable, KeysView, Mapping, Sequence, Set, ValuesView
 from types import SimpleNamespace
 from typing import Any
 
@@ -84,14 +84,14 @@ def _unwrapped(value: Any, name: str) -> Any:
         return _column_values(value)
     if is_sparse(value) or hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
         return _unwrapped_array(value, name)
-    if isinstance(value, Sequence | ValuesView):
+    if isinstance(value, Sequence | ItemsView | KeysView | ValuesView):
         require_small(name, len(value))
         return list(value)
     if isinstance(value, Set):
         return value
     raise SuiteError(
         f"{name} holds a {type(value).__name__}, which a golden cannot compare. "
-        "Return the arrays, tables or text that matter in it."
+        "Return the arrays or tables that matter in it, or its str()."
     )
 
 

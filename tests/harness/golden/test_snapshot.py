@@ -114,6 +114,8 @@ def test_how_values_are_stored_changes_nothing(before, after):
         (np.ma.array([1, 2], mask=[0, 1]), np.ma.array([1, 2], mask=[1, 0]), "got null"),
         (NOON, NOON.tz_localize("UTC"), "12:00 +0000"),
         (NOON.tz_localize("UTC"), NOON.tz_localize("UTC").tz_convert("CET"), "13:00 +0100"),
+        (dict.fromkeys("ab").keys(), dict.fromkeys("ba").keys(), 'expected "a", got "b"'),
+        (pd.DataFrame([[1]]).dtypes, pd.DataFrame([[1.0]]).dtypes, "<dtype> float64"),
         ([NOON], ["<time> 2020-01-01T12:00"], "<text>"),
         ([Decimal("0.1"), b"a", Colour.RED], [Decimal("0.2"), b"b", Colour.BLUE], "3 values"),
         (pd.Series([1]).rename_axis("day"), pd.Series([1]).rename_axis("week"), "index names"),
