@@ -151,10 +151,15 @@ def test_a_nested_copy_of_the_data_set_is_refused(tmp_path, folders, inner):
         scenes(tmp_path)
 
 
-def test_a_class_that_was_unpacked_into_itself_counts_once(tmp_path):
+def test_an_image_that_a_class_holds_twice_counts_once(tmp_path):
     clean = digest(scenes(write_images(tmp_path)))
     write_images(tmp_path / "cats", ["cats"])
+    shutil.copy(tmp_path / "dogs/image_0.png", tmp_path / "dogs/image_0_copy.png")
     assert digest(scenes(tmp_path)) == clean
+    for path in (tmp_path / "dogs").iterdir():
+        Image.new("L", (40, 40)).save(path)
+    with pytest.raises(DataError, match="'dogs' has under 6 distinct images"):
+        scenes(tmp_path)
 
 
 def test_uneven_small_classes_and_a_blank_image_are_usable(tmp_path):

@@ -1,1 +1,1 @@
-"""The data sets of the studies, and their stand-ins."""
+"""The data sets of the studies, and the built-in ones that stand in when they are absent."""

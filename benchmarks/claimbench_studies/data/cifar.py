@@ -46,6 +46,17 @@ DIGITS = Origin("digits", "scikit-learn's digits, enlarged to 32 x 32.", stand_i
 
 
 def load_cifar(seed: int, profile: str, source: DataSource) -> Split:
+    """Images of shape (3, 32, 32), from CIFAR-10 or the user's own.
+
+    Parameters
+    ----------
+    seed
+        Chooses the images.
+    profile
+        "quick" takes fewer.
+    source
+        Where to look before the cache. With no data in either, scikit-learn's digits stand in.
+    """
     sizes = QUICK_SIZES if profile == "quick" else ARTICLE_SIZES
     found = locate(source, CIFAR_NAMES)
     if found is None:
@@ -54,7 +65,8 @@ def load_cifar(seed: int, profile: str, source: DataSource) -> Split:
     origin = Origin(name, "Your own images, cropped to a square of 32 x 32.")
     if found.is_known:
         origin = JPEG if name.startswith(JPEG.name) else OFFICIAL
-    split = _read(found.path, origin is OFFICIAL, version(found.path)).draw(seed, *sizes, origin)
+    pool = _read(found.path, origin is OFFICIAL, found.is_known, version(found.path))
+    split = pool.draw(seed, *sizes, origin)
     if len(split.x_train) >= len(CLASSES) * ARTICLE_SIZES[0]:
         origin = dataclasses.replace(origin, provides=frozenset([REAL_SCALE.name]))
     return dataclasses.replace(split, origin=origin)
@@ -62,13 +74,13 @@ def load_cifar(seed: int, profile: str, source: DataSource) -> Split:
 
 @lru_cache(maxsize=1)
 @stage()
-def _read(path: Path, is_official: bool, version: str) -> Pool:
+def _read(path: Path, is_official: bool, is_known: bool, version: str) -> Pool:
+    """``version`` is only there to key the stored result."""
     if is_official:
         return _read_batches(path)
-    pool = read_class_folders(path, is_image, "RGB", _square, MOST_FILES)
-    return dataclasses.replace(
-        pool, images=_frozen(np.stack(list(pool.images)).transpose(0, 3, 1, 2))
-    )
+    pool = read_class_folders(path, is_image, "RGB", _square, MOST_FILES, keep_repeats=is_known)
+    channels_first = np.stack(list(pool.images)).transpose(0, 3, 1, 2)
+    return dataclasses.replace(pool, images=_frozen(channels_first))
 
 
 def _square(image: Image.Image) -> Image.Image:
@@ -86,9 +98,11 @@ def _read_batches(path: Path) -> Pool:
     batches = {name.stem: _parse_batch(name, content) for name, content in files}
     if missing := [name for name in BATCHES if name not in batches]:
         raise DataError(f"{path} lacks {', '.join(missing)}.")
-    images, classes = (np.concatenate([batches[name][part] for name in BATCHES]) for part in (0, 1))
-    names = np.array([f"{name}/{row}" for name in BATCHES for row in range(len(batches[name][1]))])
-    return Pool(_frozen(images), classes, names, np.char.startswith(names, "test"))
+    images, classes = zip(*(batches[name] for name in BATCHES), strict=True)
+    sizes = dict(zip(BATCHES, map(len, classes), strict=True))
+    names = np.array([f"{name}/{row}" for name in BATCHES for row in range(sizes[name])])
+    is_test = np.char.startswith(names, "test")
+    return Pool(_frozen(np.concatenate(images)), np.concatenate(classes), names, is_test)
 
 
 def _parse_batch(name: PurePosixPath, content: bytes) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -15,6 +15,8 @@ SIDE = 160
 PER_CLASS = 300
 STROKES = 36
 LENGTH = 36
+FAVOURED_IN_TEN = 6
+INK_SHADE, BACKGROUND_SHADES = 150, (40, 80)
 DIRECTIONS = {"flat": (0, 1), "upright": (1, 0), "rising": (-1, 1), "falling": (1, 1)}
 LAYOUTS = [
     ("flat", "flat"),
@@ -29,25 +31,27 @@ LAYOUTS = [
 
 
 def draw_scene(layout: tuple[str, str], rng: np.random.Generator) -> NDArray[np.uint8]:
+    """Draw one scene, whose ``layout`` names the favoured stroke above its horizon and below."""
     rows, columns = rng.integers(SIDE, size=(2, STROKES, 1))
     above, below = (np.array(DIRECTIONS[name]) for name in layout)
-    favoured = np.where(rows < rng.integers(SIDE // 3, 2 * SIDE // 3), above, below)
+    horizon = rng.integers(SIDE // 3, 2 * SIDE // 3)
+    favoured = np.where(rows < horizon, above, below)
     any_kind = np.array(list(DIRECTIONS.values()))[rng.integers(len(DIRECTIONS), size=STROKES)]
-    down, across = np.where(rng.integers(10, size=(STROKES, 1)) < 6, favoured, any_kind).T[
-        ..., None
-    ]
+    is_favoured = rng.integers(10, size=(STROKES, 1)) < FAVOURED_IN_TEN
+    directions = np.where(is_favoured, favoured, any_kind)
+    down, across = directions[:, :1], directions[:, 1:]
     along = np.arange(LENGTH) - LENGTH // 2
     ink = np.zeros((SIDE, SIDE), np.uint8)
-    ink[(rows + down * along) % SIDE, (columns + across * along) % SIDE] = 150
-    image: NDArray[np.uint8] = (ink | np.roll(ink, 1, 0) | np.roll(ink, 1, 1)) + rng.integers(
-        40, 80, ink.shape, np.uint8
-    )
+    ink[(rows + down * along) % SIDE, (columns + across * along) % SIDE] = INK_SHADE
+    thickened = ink | np.roll(ink, 1, 0) | np.roll(ink, 1, 1)
+    image: NDArray[np.uint8] = thickened + rng.integers(*BACKGROUND_SHADES, ink.shape, np.uint8)
     image.flags.writeable = False
     return image
 
 
 @cache
 def drawn_scenes(per_class: int = PER_CLASS) -> Pool:
+    """``per_class`` scenes of each layout, the same on every call."""
     rng = np.random.default_rng(0)
     layouts = [layout for layout in LAYOUTS for _ in range(per_class)]
     classes = ["-".join(layout) for layout in layouts]

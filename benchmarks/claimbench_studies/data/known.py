@@ -20,7 +20,7 @@ CIFAR_NAMES = (  # the official copies come first
 
 
 def scenes_checksum(path: Path) -> str:
-    """A hash of the photographs and their classes, as GitHub's archives are not byte-stable."""
+    """A hash of the photographs at ``path`` and their classes. GitHub's archives vary in bytes."""
     photographs = read_files(path, lambda name: is_image(name) and name.stem.startswith("image_"))
     entries = {
         f"{name.parent.name.lower()} {hashlib.sha256(content).hexdigest()}\n"
@@ -31,6 +31,7 @@ def scenes_checksum(path: Path) -> str:
 
 
 def md5(path: Path) -> str:
+    """The checksum that CIFAR-10's authors publish, of the file at ``path``."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "md5").hexdigest()
 
@@ -52,13 +53,27 @@ CIFAR10 = Download(
 
 @dataclass(frozen=True)
 class Found:
+    """A data set on disk."""
+
     path: Path
     is_known: bool
     """False for the user's own data."""
 
 
 def locate(source: DataSource, names: tuple[str, ...]) -> Found | None:
-    """Find a known data set in the given path or the cache, or the user's own. None: stand in."""
+    """Find the user's own data, or a known data set in the given path or the cache.
+
+    Parameters
+    ----------
+    source
+        What the user gave.
+    names
+        The known data set's names, the preferred first.
+
+    Returns
+    -------
+    None if there is no data, and a built-in set must stand in.
+    """
     if own := own_data(source):
         return Found(own, is_known=False)
     for folder in filter(None, [source.path, cache_folder()]):
@@ -70,7 +85,7 @@ def locate(source: DataSource, names: tuple[str, ...]) -> Found | None:
 
 
 def own_data(source: DataSource) -> Path | None:
-    """The given path, unless it holds known data sets."""
+    """The path of ``source``, unless it holds known data sets."""
     if source.path is None or _find(source.path, SCENE_NAMES + CIFAR_NAMES):
         return None
     if not source.sole_suite:

@@ -17,42 +17,64 @@ PARTS = {
 
 
 class Place(NamedTuple):
+    """Where an image lies in a data set."""
+
     folder: tuple[str, ...]
     """The path of the class folder."""
     part: str | None
+    """One of the values of `PARTS`, if the data set comes divided."""
     name: str
     """The image's path without any wrapping folders."""
 
     @property
     def label(self) -> str:
+        """The class."""
         return self.folder[-1]
+
+    @property
+    def subfolders(self) -> list[str]:
+        """The folders between the class folder and the image."""
+        return self.name.split("/")[2 if self.part else 1 : -1]
 
 
 def find_classes(listing: Listing, wanted: Wanted) -> dict[PurePosixPath, Place]:
-    """The place of each wanted image, in stored order. It reads no file, so faults show at once."""
-    places = _place(list(filter(wanted, listing.files)))
+    """The place of each ``wanted`` image in a ``listing``, in stored order.
+
+    It reads no file, so a faulty layout shows at once.
+    """
+    names = list(filter(wanted, listing.files))
+    places = _places_in_parts(names) or _places_in_classes(names)
     _check_nesting(listing.path, places.values())
     _check_copies(listing.path, places.values())
-    _check_sizes(listing, places.values())
+    _check_empty_classes(listing, places.values())
+    check_class_sizes(listing.path, places.values(), "images")
     return places
 
 
-def _place(names: list[PurePosixPath]) -> dict[PurePosixPath, Place]:
-    """The class of each image that has one. Folders inside a class folder belong to it."""
-    divided = {
-        name: Place(name.parts[: depth + 2], part, "/".join(name.parts[depth:]))
-        for name in names
-        for depth, folder in enumerate(name.parts[:-2])
-        if (part := PARTS.get(folder.lower()))
-    }
-    parts = {place.part for place in divided.values()}
-    for held_out in ("test", "val"):
-        if parts >= {"train", held_out}:
-            return {name: at for name, at in divided.items() if at.part in ("train", held_out)}
-    depth = 0  # of the class folders: the first at which there are several
-    while len({name.parts[depth] for name in names if len(name.parts) > depth + 1}) == 1:
+def _places_in_parts(names: list[PurePosixPath]) -> dict[PurePosixPath, Place]:
+    """For ``train/<class>/<image>`` beside ``test`` or ``val``. Empty for any other layout."""
+    places = {}
+    for name in names:
+        for depth, folder in enumerate(name.parts[:-2]):
+            if part := PARTS.get(folder.lower()):
+                places[name] = Place(name.parts[: depth + 2], part, "/".join(name.parts[depth:]))
+    parts = {place.part for place in places.values()}
+    for kept in ({"train", "test"}, {"train", "val"}):
+        if parts >= kept:
+            return {name: place for name, place in places.items() if place.part in kept}
+    return {}
+
+
+def _places_in_classes(names: list[PurePosixPath]) -> dict[PurePosixPath, Place]:
+    """For ``<class>/<image>``. The classes are at the first depth that has several folders."""
+
+    def folders_at(depth: int) -> set[str]:
+        return {name.parts[depth] for name in names if len(name.parts) > depth + 1}
+
+    depth = 0
+    while len(folders_at(depth)) == 1:
         depth += 1
-    if all(len(name.parts) <= depth + 1 for name in names):  # there is only one
+    if not folders_at(depth):  # the last wrapping folder was the only class
         depth = max(depth - 1, 0)
     return {
         name: Place(name.parts[: depth + 1], None, "/".join(name.parts[depth:]))
@@ -63,15 +85,18 @@ def _place(names: list[PurePosixPath]) -> dict[PurePosixPath, Place]:
 
 def _check_nesting(path: Path, places: Collection[Place]) -> None:
     """Refuse to take the parts of a division for classes."""
-    inner: dict[str, set[str]] = {place.label: set() for place in places}
-    for place in places:
-        if place.part is None:
-            inner[place.label].update(place.name.split("/")[1:-1][-1:])
-    shared = Counter(folder for folders in inner.values() for folder in folders)
-    named_as_parts = {PARTS.get(label.lower()) for label in inner} - {None}
-    if named_as_parts > {"train"} or sum(count > 1 for count in shared.values()) > 1:
+    labels = sorted({place.label for place in places})
+    innermost = {
+        (place.label, place.subfolders[-1])
+        for place in places
+        if place.subfolders and place.part is None
+    }
+    classes_holding = Counter(folder for _, folder in innermost)
+    shared_folders = [folder for folder, count in classes_holding.items() if count > 1]
+    named_as_parts = {PARTS.get(label.lower()) for label in labels} - {None}
+    if named_as_parts > {"train"} or len(shared_folders) > 1:  # "train" alone may be the vehicle
         raise DataError(
-            f"In {path}, the folders {', '.join(map(repr, sorted(inner)[:3]))} do not look like "
+            f"In {path}, the folders {', '.join(map(repr, labels[:3]))} do not look like "
             "classes. Use <class>/<image>, or train/<class>/<image> and test/<class>/<image>."
         )
 
@@ -81,8 +106,7 @@ def _check_copies(path: Path, places: Collection[Place]) -> None:
     labels = {place.label for place in places}
     class_folders: dict[tuple[str | None, str], tuple[str, ...]] = {}
     for place in places:
-        below_class = place.name.split("/")[2 if place.part else 1 : -1]
-        other_classes = [folder for folder in below_class if folder in labels - {place.label}]
+        other_classes = sorted(labels.intersection(place.subfolders) - {place.label})
         first = class_folders.setdefault((place.part, place.label), place.folder)
         if other_classes:
             fault = f"{'/'.join(place.folder)!r} holds the class {other_classes[0]!r}"
@@ -96,22 +120,24 @@ def _check_copies(path: Path, places: Collection[Place]) -> None:
         )
 
 
-def _check_sizes(listing: Listing, places: Collection[Place]) -> None:
-    path, labels = listing.path, {place.label for place in places}
-    homes = {place.folder[:-1] for place in places}
-    depths = {len(home) + 1 for home in homes}
-    folders = {folder.parts for folder in listing.folders}
+def _check_empty_classes(listing: Listing, places: Collection[Place]) -> None:
+    parents = {place.folder[:-1] for place in places}
+    depths = {len(parent) + 1 for parent in parents}
     filled = {name.parts[:depth] for name in filter(is_image, listing.files) for depth in depths}
-    if empty := sorted(folder for folder in folders - filled if folder and folder[:-1] in homes):
+    unfilled = {folder.parts for folder in listing.folders} - filled
+    if empty := sorted(folder for folder in unfilled if folder and folder[:-1] in parents):
         raise DataError(
-            f"In {path}, class folder {'/'.join(empty[0])!r} has no images. Fill or remove it."
+            f"In {listing.path}, class folder {'/'.join(empty[0])!r} has no images. "
+            "Fill or remove it."
         )
-    learnt = Counter(place.label for place in places if place.part in ("train", None))
-    if len(learnt) < 2:
+
+
+def check_class_sizes(path: Path, places: Collection[Place], what: str) -> None:
+    """Refuse the data set at ``path`` if its ``places``, which are ``what``, are too few."""
+    sizes = Counter(place.label for place in places if place.part in ("train", None))
+    if len(sizes) < 2:
+        raise DataError(f"{path} needs at least two class folders of images, and has {len(sizes)}.")
+    if small := sorted({place.label for place in places if sizes[place.label] < LEAST_PER_CLASS}):
         raise DataError(
-            f"{path} needs at least two class folders of images, and has {len(learnt)}."
-        )
-    if small := sorted(label for label in labels if learnt[label] < LEAST_PER_CLASS):
-        raise DataError(
-            f"In {path}, class {small[0]!r} has under {LEAST_PER_CLASS} images to learn."
+            f"In {path}, class {small[0]!r} has under {LEAST_PER_CLASS} {what} to learn."
         )

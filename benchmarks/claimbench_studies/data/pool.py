@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,13 @@ from PIL import Image
 
 from claimbench import DataError, Origin, Split, digest
 from claimbench.images import Wanted, decode, open_files
-from claimbench_studies.data.layout import find_classes
+from claimbench_studies.data.layout import check_class_sizes, find_classes
 
 
 @dataclass(frozen=True)
 class Pool:
+    """All the images of a data set, with the class and name of each."""
+
     images: Sequence[NDArray[np.uint8]] | NDArray[np.uint8]
     classes: NDArray[np.str_]
     names: NDArray[np.str_]
@@ -22,19 +24,31 @@ class Pool:
     """A division that came with the data, and is kept."""
 
     def draw(self, seed: int, train: int, test: int, origin: Origin) -> Split:
-        """Up to ``train`` and ``test`` images of each class. A smaller class is split 2 to 1."""
+        """A random split with equally many images of each class, as far as they go.
+
+        Parameters
+        ----------
+        seed
+            Chooses the images.
+        train, test
+            How many to take of each class. A class with fewer in all is split 2 to 1.
+        origin
+            What the report says of the data.
+        """
         rng = np.random.default_rng(seed)
-        chosen: tuple[list[int], list[int]] = [], []
+        train_rows: list[int] = []
+        test_rows: list[int] = []
         for label in np.unique(self.classes):
             rows = rng.permutation(np.flatnonzero(self.classes == label))
             if self.is_test is None:
                 cut = train if len(rows) >= train + test else min(train, len(rows) * 2 // 3)
-                parts = rows[:cut], rows[cut:]
+                for_training, for_testing = rows[:cut], rows[cut:]
             else:
-                parts = rows[~self.is_test[rows]], rows[self.is_test[rows]]
-            for taken, part, count in zip(chosen, parts, (train, test), strict=True):
-                taken += part[:count].tolist()
-        train_rows, test_rows = map(sorted, chosen)
+                for_training, for_testing = rows[~self.is_test[rows]], rows[self.is_test[rows]]
+            train_rows += for_training[:train].tolist()
+            test_rows += for_testing[:test].tolist()
+        train_rows.sort()
+        test_rows.sort()
         return Split(
             self._take(train_rows),
             self._take(test_rows),
@@ -53,20 +67,40 @@ class Pool:
 
 
 def read_class_folders(
-    path: Path, wanted: Wanted, mode: str, resize: Callable[[Image.Image], Image.Image], most: int
+    path: Path,
+    wanted: Wanted,
+    mode: str,
+    resize: Callable[[Image.Image], Image.Image],
+    most: int,
+    *,
+    keep_repeats: bool = False,
 ) -> Pool:
-    """Read ``<class>/<image>``, or ``train/<class>/<image>`` and ``test/<class>/<image>``."""
+    """Read ``<class>/<image>``, or ``train/<class>/<image>`` and ``test/<class>/<image>``.
+
+    Parameters
+    ----------
+    path, wanted
+        As for `claimbench.images.read_files`.
+    mode, resize
+        As for `claimbench.images.decode`.
+    most
+        The limit on the count of images.
+    keep_repeats
+        Read a published data set as it is. Otherwise an image that a class folder holds twice
+        counts once, so that it cannot land on both sides of a split.
+    """
     with open_files(path) as listing:
         places = find_classes(listing, wanted)
         if len(places) > most:
             raise DataError(f"{path} holds more than {most:,} images, which is the limit.")
         images = {name: decode(path / name, listing.read(name), mode, resize) for name in places}
-    # A class folder that was unpacked into itself would put each image on both sides of a split.
-    distinct = {
-        (places[name].folder, name.name, digest(images[name])): name
-        for name in sorted(places, key=lambda name: len(name.parts), reverse=True)
-    }
-    names = sorted(distinct.values(), key=str)
+    names = sorted(places, key=str)
+    if not keep_repeats:
+        first_names: dict[object, PurePosixPath] = {}
+        for name in sorted(names, key=lambda name: len(name.parts)):
+            first_names.setdefault((places[name].folder, digest(images[name])), name)
+        names = sorted(first_names.values(), key=str)
+        check_class_sizes(path, [places[name] for name in names], "distinct images")
     is_test = np.array([places[name].part in ("test", "val") for name in names])
     return Pool(
         [images[name] for name in names],

@@ -49,6 +49,17 @@ DRAWN = Origin("drawn-scenes", "Generated line drawings.", stand_in=True, fetch=
 
 
 def load_scenes(seed: int, profile: str, source: DataSource) -> Split:
+    """The article's split of the 8 classes, or of the user's own.
+
+    Parameters
+    ----------
+    seed
+        Chooses the images.
+    profile
+        "quick" takes fewer.
+    source
+        Where to look before the cache. With no data in either, drawings stand in.
+    """
     sizes = QUICK_SIZES if profile == "quick" else ARTICLE_SIZES
     pool, origin = _find(source, PUBLISHED, CLASSES)
     split = pool.draw(seed, *sizes, origin)
@@ -58,7 +69,10 @@ def load_scenes(seed: int, profile: str, source: DataSource) -> Split:
 
 
 def load_all_scenes(seed: int, source: DataSource) -> Split:
-    """Scene-15 with 100 training images a class. Other data is drawn alike, but meets no need."""
+    """Scene-15 with 100 training images a class, with ``seed`` and ``source`` as for `load_scenes`.
+
+    Other data is split in the same way, but does not count as Scene-15 for a claim.
+    """
     pool, origin = _find(source, ALL_PUBLISHED, CLASSES + LATER_CLASSES)
     if origin is ALL_PUBLISHED and len(set(pool.classes)) == len(CLASSES + LATER_CLASSES):
         origin = dataclasses.replace(origin, provides=frozenset([SCENE_15.name]))
@@ -77,12 +91,15 @@ def _find(source: DataSource, published: Origin, classes: list[str]) -> tuple[Po
 @lru_cache(maxsize=1)
 @stage()
 def _read(path: Path, known: tuple[str, ...] | None, version: str) -> Pool:
-    """Read the ``known`` classes of Scene-15 or, with None, all of a user's own."""
+    """Read the ``known`` classes of Scene-15 or, with None, all of a user's own.
+
+    ``version`` is only there to key the stored result.
+    """
 
     def wanted(name: PurePosixPath) -> bool:
         return is_image(name) and (known is None or name.parent.name.lower() in known)
 
-    pool = read_class_folders(path, wanted, "L", _shrink, MOST_IMAGES)
+    pool = read_class_folders(path, wanted, "L", _shrink, MOST_IMAGES, keep_repeats=bool(known))
     for name, image in zip(pool.names, pool.images, strict=True):
         if min(image.shape) <= KEYPOINT_SIZE:
             raise DataError(f"{name} is too small for a keypoint of {KEYPOINT_SIZE} pixels.")

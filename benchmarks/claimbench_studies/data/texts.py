@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import unicodedata
 from collections import Counter
 from pathlib import Path
@@ -26,24 +27,47 @@ FORMULAS = (
 
 
 def load_texts(seed: int, profile: str, source: DataSource) -> Split:
+    """Training, validation and test texts: the user's own, or else generated formulas.
+
+    Parameters
+    ----------
+    seed
+        Chooses or generates the texts.
+    profile
+        "quick" takes fewer.
+    source
+        The user's CSV, if there is one.
+    """
     path = own_data(source)
     if path is None:
         return generated(seed, profile, ALGEBRA, "formulas", FORMULAS)
     texts, labels = read_csv(path)
     rng = np.random.default_rng(seed)
     # Spread each class evenly along the order, so that every slice of it is stratified.
-    place = np.empty(len(labels))
+    positions = np.empty(len(labels))
     for label in np.unique(labels):
         rows = rng.permutation(np.flatnonzero(labels == label))
-        place[rows] = (np.arange(len(rows)) + rng.random()) / len(rows)
-    sizes = np.array(_sizes(profile))
-    sizes = np.minimum(sizes, -(-sizes * len(labels) // sizes.sum()))  # the test part is cut short
-    order = np.argsort(place, kind="stable")
+        positions[rows] = (np.arange(len(rows)) + rng.random()) / len(rows)
+    order = np.argsort(positions, kind="stable")
+    # A small file is divided in the same proportions. Rounding up cuts only the test part short.
+    wanted = _sizes(profile)
+    sizes = [min(size, math.ceil(size * len(labels) / sum(wanted))) for size in wanted]
     origin = Origin(path.stem, "Your own text.")
-    return _divide([texts[row] for row in order], labels[order], sizes.tolist(), origin)
+    return _divide([texts[row] for row in order], labels[order], sizes, origin)
 
 
 def generated(seed: int, profile: str, notation: Notation, name: str, about: str) -> Split:
+    """A split of generated formulas.
+
+    Parameters
+    ----------
+    seed, profile
+        As for `load_texts`.
+    notation
+        The kind of formula.
+    name, about
+        What the report says of the data.
+    """
     sizes = _sizes(profile)
     texts, labels = generate(sum(sizes), np.random.default_rng(seed), notation)
     provides = frozenset([REAL_SCALE.name] if sizes == FULL_SIZES else [])
@@ -55,8 +79,8 @@ def _sizes(profile: str) -> tuple[int, int, int]:
 
 
 def _divide(texts: list[str], labels: NDArray[np.int64], sizes: list[int], origin: Origin) -> Split:
-    ends = np.cumsum(sizes).tolist()
-    train, val, test = map(slice, [0, *ends[:-1]], ends)
+    train_end, val_end, test_end = np.cumsum(sizes).tolist()
+    train, val, test = slice(train_end), slice(train_end, val_end), slice(val_end, test_end)
     return Split(
         texts[train],
         texts[test],
@@ -70,7 +94,7 @@ def _divide(texts: list[str], labels: NDArray[np.int64], sizes: list[int], origi
 
 
 def read_csv(path: Path) -> tuple[list[str], NDArray[np.int64]]:
-    """The distinct texts, sorted so that the order of rows does not matter, and their classes."""
+    """The distinct texts at ``path`` and their classes, sorted to be free of the rows' order."""
     labelled: dict[str, str] = {}
     first_lines: dict[str, int] = {}
     for line, text, label in _records(path):

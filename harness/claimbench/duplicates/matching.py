@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from claimbench.duplicates.alignment import Matches, Pose, align, texture
-from claimbench.duplicates.candidates import BLOCK_IMAGES, CANDIDATES, TrainingIndex
+from claimbench.duplicates.candidates import CANDIDATES, TrainingIndex
 from claimbench.duplicates.evidence import agreement, correlation, doubt, plainness
 from claimbench.duplicates.resampling import Floats, Rows
 from claimbench.duplicates.rotation import straighten
 from claimbench.duplicates.thumbnails import COARSE, FINE, Thumbnails
 
 MOST_MATCHES = 10  # for each test image
+ROTATED_BLOCK = 48  # test images, each of which is compared with every training image at once
 GLANCE_SIDE = 16
 PROMISING = 0.7  # a correlation at that side
 RUNNER_UP_PENALTY = 1.5
@@ -73,8 +74,8 @@ def _upright(
 def _rotated(
     index: TrainingIndex, train: Thumbnails, test: Thumbnails, rows: Rows
 ) -> Iterator[Match]:
-    for start in range(0, len(rows), BLOCK_IMAGES):
-        matches, angles, turned = straighten(index, train, test, rows[start : start + BLOCK_IMAGES])
+    for start in range(0, len(rows), ROTATED_BLOCK):
+        matches, angles, turned = straighten(index, train, test, rows[start : start + ROTATED_BLOCK])
         if turned.names:
             _, evidence = _examine(matches, train, turned, rotated=True)
             yield from _named(matches, angles, train, turned, SURE_COPY_SCORE * evidence, evidence)
