@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
+from claimbench import Suite
 from claimbench_reference.nn.encoder import EncoderConfig
 from claimbench_reference.nn.patches import patchify
 from claimbench_reference.nn.training import Recipe, Trainer, rate_factor
 from claimbench_reference.vit import ViT, ViTConfig
 from claimbench_studies.pinning import noise, pin_weights
-from claimbench_studies.vit.suite import suite
 
 
 def _model_and_images() -> tuple[ViT, Tensor]:
@@ -17,13 +17,13 @@ def _model_and_images() -> tuple[ViT, Tensor]:
     return model, (127 * noise(3, 3, 32, 32) + 127).byte()
 
 
-@suite.golden()
 def patches() -> object:
+    """The order of the pixels in patches."""
     return patchify(torch.arange(48).reshape(1, 2, 4, 6), 2)
 
 
-@suite.golden(atol=1e-4)
 def forward() -> object:
+    """The output of each stage of the model."""
     model, images = _model_and_images()
     embedded = model.embed(images)
     tokens = model.positions(embedded)
@@ -35,14 +35,22 @@ def forward() -> object:
     }
 
 
-@suite.golden()
 def schedule() -> object:
+    """The rate through warm-up and decay."""
     return [rate_factor(step / 20, warmup=0.2) for step in range(21)]
 
 
-@suite.golden(atol=1e-4)
 def training_step() -> object:
+    """One update, with clipping and weight decay."""
     model, images = _model_and_images()
     trainer = Trainer(model, Recipe(epochs=1, learning_rate=0.01, weight_decay=0.5, clip=0.1))
     loss = trainer.step([images], torch.tensor([0, 1, 3]), factor=0.5)
     return {"loss": loss, "clipped gradient": model.head.weight.grad, "weights": model.head.weight}
+
+
+def add_to(suite: Suite) -> None:
+    """Declare the goldens."""
+    suite.golden()(patches)
+    suite.golden(atol=1e-4)(forward)
+    suite.golden()(schedule)
+    suite.golden(atol=1e-4)(training_step)

@@ -10,16 +10,19 @@ from claimbench_studies.needs import GPU
 
 
 def device() -> torch.device:
+    """The GPU, if there is one."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def precision_of(mode: str) -> Precision:
+    """What the article's "FP32" or "AMP" means on this device."""
     if mode == "FP32":
         return "fp32"
     return "fp16" if device().type == "cuda" else "bf16"
 
 
 def has_native_amp() -> bool:
+    """Whether the device multiplies in AMP's narrow type, and does not emulate it."""
     return device().type == "cuda" or has_native_bfloat16()
 
 

@@ -1,4 +1,4 @@
-"""Which models each profile trains, and for how long."""
+"""Which models each profile trains, and how."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -6,24 +6,50 @@ from dataclasses import dataclass
 
 from torch import nn
 
-from claimbench_reference.nn.encoder import EncoderConfig
-from claimbench_reference.vit import ConvNeXt, ConvNeXtConfig, Swin, SwinConfig, ViT, ViTConfig
+from claimbench_reference.vit import (
+    CNN,
+    CNNConfig,
+    ConvNeXt,
+    ConvNeXtConfig,
+    EncoderConfig,
+    Swin,
+    SwinConfig,
+    ViT,
+    ViTConfig,
+)
 
-Config = ViTConfig | SwinConfig | ConvNeXtConfig
-
-BATCH = 128
+Config = ViTConfig | SwinConfig | ConvNeXtConfig | CNNConfig
 
 
 @dataclass(frozen=True)
 class Scale:
+    """The size of a profile's models, and the length of their training.
+
+    Parameters
+    ----------
+    vit : ViTConfig
+        At the article's default patch of 8.
+    images_seen : int
+        Over all epochs, so that a smaller data set gets more of them.
+    learning_rate : float
+        The peak of the schedule.
+    rivals : mapping of str to a configuration
+        The other architectures, by name.
+    training_images : int, optional
+        Train on about this many, if not on all.
+    batch_size : int, default 128
+    long_recipe : bool, default False
+        Capture the step and hold the rate through each epoch. Unless a row says otherwise, also
+        train under AMP, augment heavily and mix images.
+    """
+
     vit: ViTConfig
     images_seen: int
     learning_rate: float
     rivals: Mapping[str, Config] = dataclasses.field(default_factory=dict)
     training_images: int | None = None
-    """Train on about this many, if not on all."""
+    batch_size: int = 128
     long_recipe: bool = False
-    """Hold the rate through each epoch and, by default, augment heavily and mix images."""
 
     def architecture(self, name: str) -> Config:
         """The article's table of architectures pairs its ViT with patch 4."""
@@ -31,6 +57,7 @@ class Scale:
 
 
 def small_vit(width: int, depth: int) -> ViTConfig:
+    """A ViT at patch 8 that a CPU trains in seconds."""
     return ViTConfig(encoder=EncoderConfig(width, depth, heads=2, hidden=2 * width))
 
 
@@ -38,12 +65,14 @@ def small_vit(width: int, depth: int) -> ViTConfig:
 # of Lee, Lee and Song (2021).
 ARTICLE_SCALE = Scale(
     ViTConfig(),
-    images_seen=200 * 50_000,
-    learning_rate=1e-3,
+    images_seen=100 * 50_000,
+    learning_rate=2e-3,  # the usual 0.001 at batch 128, grown with the square root of the batch
     rivals={
         "Swin": SwinConfig(2, 96, (2, 6, 4), window=4, expansion=2, classes=10, side=32),
         "ConvNeXt": ConvNeXtConfig(2, 96, (2, 5, 5), classes=10),
+        "CNN": CNNConfig((140, 280, 560)),
     },
+    batch_size=512,
     long_recipe=True,
 )
 SCALES = {
@@ -55,6 +84,7 @@ SCALES = {
         rivals={
             "Swin": SwinConfig(4, 32, (2, 2), 2, window=4, expansion=2, classes=10, side=32),
             "ConvNeXt": ConvNeXtConfig(4, 32, (1, 2), classes=10),
+            "CNN": CNNConfig((8, 24, 72)),
         },
     ),
     "full": ARTICLE_SCALE,
@@ -67,6 +97,13 @@ ABLATION_SCALES = {
 
 
 def build(config: Config) -> nn.Module:
-    if isinstance(config, ViTConfig):
-        return ViT(config)
-    return Swin(config) if isinstance(config, SwinConfig) else ConvNeXt(config)
+    """The untrained model that ``config`` describes."""
+    match config:
+        case ViTConfig():
+            return ViT(config)
+        case SwinConfig():
+            return Swin(config)
+        case ConvNeXtConfig():
+            return ConvNeXt(config)
+        case CNNConfig():
+            return CNN(config)

@@ -1,43 +1,18 @@
-"""Statements that one computation settles: the reach of convolutions, and the schedule."""
-
-from itertools import count
+"""The article's schedule of learning rates."""
 
 import numpy as np
 import torch
+from matplotlib.figure import Figure
 from torch import nn
 
-from claimbench import Detail, Exact
+from claimbench import Detail, Details, Exact, Suite, about
 from claimbench_reference.nn.training import Recipe, Trainer, rate_factor
-from claimbench_reference.vit.probes import receptive_field
-from claimbench_studies.vit.suite import suite
 
-SIDE = 32
-CANVAS = 256
-POOL_AFTER = {"after every second layer": 2, "after every layer": 1, "none": None}
+ARTICLE = {"warm-up": "linear from zero", "decay": "a cosine to zero", "changes": "each epoch"}
+
 EPOCHS = 50
 
 
-def field_of(layers: int, pool_after: int | None) -> int:
-    stack = nn.Sequential()
-    for layer in range(layers):
-        if layer and pool_after and layer % pool_after == 0:
-            stack.append(nn.AvgPool2d(2))
-        stack.append(nn.Conv2d(2, 2, 3, padding=1))
-    return receptive_field(stack, channels=2, side=CANVAS)
-
-
-@suite.experiment(grid={"pooling": POOL_AFTER}, seeds=1, id="receptive-field")
-def reach(pooling: str) -> dict[str, object]:
-    """The width of input that moves one output of stacked 3 x 3 convolutions, read off the
-    gradient. The article does not say whether its network pools, so 2 x 2 pooling is swept."""
-    every = POOL_AFTER[pooling]
-    return {
-        "pixels after 6 layers": Exact(field_of(6, every)),
-        "layers to span 32 pixels": Exact(next(n for n in count(1) if field_of(n, every) >= SIDE)),
-    }
-
-
-@suite.experiment(seeds=1)
 def schedule() -> dict[str, object]:
     """The rate that the optimiser holds in each of 50 epochs of the article's schedule, as a share
     of the peak, against a straight line and then torch's CosineAnnealingLR."""
@@ -57,6 +32,7 @@ def schedule() -> dict[str, object]:
 
 
 def stock_cosine(epochs: int) -> list[float]:
+    """The rates that torch's own scheduler gives, from 1 down to 0."""
     optimiser = torch.optim.SGD([torch.zeros(1)], lr=1.0)
     scheduler, rates = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs), [1.0]
     for _ in range(epochs):
@@ -64,3 +40,24 @@ def stock_cosine(epochs: int) -> list[float]:
         scheduler.step()
         rates.append(optimiser.param_groups[0]["lr"])
     return rates
+
+
+def rates(figure: Figure, details: Details) -> None:
+    """The rate in each epoch. The first epoch's is zero, so it trains nothing."""
+    figure.set_size_inches(6, 2.6)
+    panel = figure.subplots()
+    panel.stairs(next(iter(details.values()))[0]["rates"], baseline=None)
+    panel.set(xlabel="epoch", ylabel="share of the peak rate")
+
+
+def add_to(suite: Suite) -> None:
+    """Declare the table, its plot and its claim."""
+    table = suite.experiment(seeds=1)(schedule)
+    table.figure(rates)
+    suite.claim(
+        "vit.schedule",
+        "The rate rises linearly, then follows a cosine to zero.",
+        [table[name] for name in ("gap from a line", "gap from a cosine", "at the end")],
+        about(0, within=1e-9),
+        note="As printed, the first epoch has rate zero, and zero comes again only after the last.",
+    )

@@ -1,0 +1,1 @@
+"""One file for each table: the article's figures, the experiment, its claims and its plots."""

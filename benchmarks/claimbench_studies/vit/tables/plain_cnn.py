@@ -1,0 +1,42 @@
+"""The plain CNN that the article argues against, and never trains."""
+
+from pathlib import Path
+
+from claimbench import Split, Suite
+from claimbench.suite.experiment import Dataset
+from claimbench_studies.vit.costs import megaflops, million_parameters
+from claimbench_studies.vit.pipeline import Job, trained
+from claimbench_studies.vit.scales import SCALES
+
+ARTICLE = {"CNN": "limited in reach, too invariant to shifts, and wasteful on small images"}
+"""It gives no figure, so this table has no claim."""
+
+
+def plain_cnn(data: Split, seed: int, profile: str, workdir: Path, model: str) -> dict[str, object]:
+    """Six 3 x 3 convolutions with batch norm and pooling, beside the ViT at patch 8. They have
+    about as many parameters, and the same recipe, which was not chosen for the CNN. Parameters and
+    forward MFLOPs an image are those of the models trained."""
+    scale = SCALES[profile]
+    config = scale.vit if model == "ViT" else scale.rivals[model]
+    result = trained(data, Job(config, scale, seed, workdir))
+    return {
+        "M parameters": million_parameters(result.model),
+        "MFLOPs": megaflops(result.model),
+        **result.metrics,
+    }
+
+
+def add_to(suite: Suite, data: Dataset) -> None:
+    """Declare the table, and a finding that states the gap."""
+    table = suite.experiment(
+        data, grid={"model": ["ViT", "CNN"]}, seeds={"standard": 3}, id="plain-cnn"
+    )(plain_cnn)
+    vit, cnn = table.cells
+    suite.finding(
+        "The article argues against CNNs but trains none. Here a plain CNN of {size} M parameters "
+        "reaches {cnn}, and a ViT of about that size, trained alike at patch 8, reaches {vit}.",
+        when={},
+        size=cnn["M parameters"],
+        cnn=cnn["accuracy"],
+        vit=vit["accuracy"],
+    )

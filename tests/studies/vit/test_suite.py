@@ -1,0 +1,96 @@
+"""Every table of the vit study, end to end, on generated pictures."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from claimbench import read_report
+from claimbench_reference.nn.training import Trainer
+from claimbench_studies.vit import pipeline, scales
+from claimbench_studies.vit.tables import patch_size, precision
+
+OUT = Path("reports/latest")
+MAIN_TABLES = ("--profile", "full", "--only", "patch-size", "--only", "precision")
+HOLD_ANYWHERE = {
+    "patch4-flops": "supported",
+    "patch-shape": "supported",
+    "tiny-params": "supported",
+    "swin-params": "refuted",
+    "convnext-params": "refuted",
+    "convnext-hybrid": "refuted",
+    "receptive-field": "supported",
+    "schedule": "supported",
+}
+NEED_A_GPU = """
+    patch4-gain patch4-gain-direction patch16-loses fp32-memory amp-memory amp-speedup amp-acc
+    amp-acc-direction tiny-acc swin-acc convnext-acc arch-order arch-memory shallow-local deep-class
+    absolute-overfits relative-better cutout-hurts jitter-beats-spatial
+"""
+
+
+def tables_and_verdicts(finished, out=OUT):
+    assert finished.status == 0, finished.err
+    report = read_report(Path(out, "vit.json"))
+    verdicts = {claim.id.removeprefix("vit."): claim.verdict for claim in report.claims}
+    return {table.id: table for table in report.tables}, verdicts
+
+
+def column(table, metric):
+    return [row.metrics[metric].mean for row in table.rows]
+
+
+def test_quick_costs_vit_tiny_but_does_not_judge_gpu_claims_on_a_cpu(bench, toy, monkeypatch):
+    monkeypatch.setitem(scales.SCALES, "quick", toy)
+    monkeypatch.setattr(precision, "BATCH", 16)
+    monkeypatch.setattr(patch_size, "QUICK_BATCH", 1)
+    tables, verdicts = tables_and_verdicts(bench("--seeds", 1, "--only", "p*"))
+    assert column(tables["patch-size"], "tokens") == [65, 17, 5]
+    fp32, amp = column(tables["precision"], "MB")
+    assert 4 * 5.3e6 * 4 / 2**20 < amp < fp32  # at least weights, gradients and two moments
+    assert verdicts["patch4-flops"] == verdicts["patch-shape"] == "supported"
+    assert verdicts["amp-speedup"] == verdicts["amp-acc"] == "not-comparable"
+    assert "a smaller model than ViT-Tiny" in (OUT / "vit.md").read_text(encoding="utf-8")
+
+
+def test_every_claim_gets_a_verdict(bench, toy_scales):
+    tables, verdicts = tables_and_verdicts(bench("--profile", "standard", "--seeds", 1))
+    expected = HOLD_ANYWHERE | dict.fromkeys(NEED_A_GPU.split(), "not-comparable")
+    assert verdicts.keys() == expected.keys()
+    assert "not-run" not in verdicts.values()
+    del expected["patch4-flops"], expected["patch-shape"]  # these describe the toy model here
+    assert expected.items() <= verdicts.items()
+    assert list(tables)[:2] == ["patch-size", "precision"]
+    assert column(tables["receptive-field"], "pixels after 6 layers") == [32, 158, 13]
+    assert len(tables["attention"].figures) == 3
+    assert "It is a pure convolutional network" in (OUT / "vit.md").read_text(encoding="utf-8")
+
+
+def test_the_full_profile_refuses_a_cpu(bench):
+    refused = bench(*MAIN_TABLES, "--seeds", 1)
+    assert refused.status == 2
+    assert "needs a GPU" in refused.err
+
+
+def test_a_killed_full_run_resumes_at_its_last_epoch_and_shares_models(
+    bench, toy_scales, monkeypatch
+):
+    def watched(trainer, step, examples, epoch):
+        epochs.append((trainer.model.config.patch, trainer.recipe.precision, epoch))
+        if len(epochs) == 2:
+            raise KeyboardInterrupt
+        return train_epoch(trainer, step, examples, epoch)
+
+    epochs, train_epoch = [], Trainer._train_epoch
+    monkeypatch.setattr(Trainer, "_train_epoch", watched)
+    monkeypatch.setattr(pipeline, "CHECKPOINT_SECONDS", 0)
+    assert bench(*MAIN_TABLES, "--seeds", 1).status != 0
+    _, verdicts = tables_and_verdicts(bench(*MAIN_TABLES, "--seeds", 1))
+    assert epochs.pop(1) == (4, "bf16", 1)  # only the lost epoch is repeated
+    models = [(4, "bf16"), (8, "bf16"), (16, "bf16"), (8, "fp32")]  # four, for five rows
+    assert epochs == [(*model, epoch) for model in models for epoch in (0, 1)]
+    assert (verdicts["amp-acc"], verdicts["swin-acc"]) == ("not-comparable", "not-run")
+
+
+def test_the_study_needs_none_of_the_other_studies_packages():
+    absent = "import sys; sys.modules.update(dict.fromkeys(['cv2', 'pywt', 'numba']))"
+    subprocess.run([sys.executable, "-c", f"{absent}; import claimbench_studies.vit"], check=True)
