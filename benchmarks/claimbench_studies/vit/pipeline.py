@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ class Job:
     model: Config
     scale: Scale
     seed: int
-    workdir: Path | None = field(default=None, compare=False)
+    workdir: Path | None = None
     mode: str = ""
     augmentation: str = ""
 
@@ -70,6 +70,10 @@ class Job:
         mode, augmentation = ("AMP", "heavy") if self.scale.long_recipe else ("FP32", "none")
         object.__setattr__(self, "mode", self.mode or mode)
         object.__setattr__(self, "augmentation", self.augmentation or augmentation)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A stage is keyed by the pickled state of its arguments, so leave ``workdir`` out."""
+        return vars(self) | {"workdir": None}
 
     def trainer(self, classes: int, images: int) -> Trainer:
         """A new model on the device, set to train on that many classes and images."""

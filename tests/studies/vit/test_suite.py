@@ -6,6 +6,7 @@ from pathlib import Path
 
 from claimbench import read_report
 from claimbench_reference.nn.training import Trainer
+from claimbench_studies import vit
 from claimbench_studies.vit import pipeline, scales
 from claimbench_studies.vit.tables import patch_size, precision
 
@@ -49,7 +50,11 @@ def test_quick_costs_vit_tiny_but_does_not_judge_gpu_claims_on_a_cpu(bench, toy,
     assert 4 * 5.3e6 * 4 / 2**20 < amp < fp32  # at least weights, gradients and two moments
     assert verdicts["patch4-flops"] == verdicts["patch-shape"] == "supported"
     assert verdicts["amp-speedup"] == verdicts["amp-acc"] == "not-comparable"
-    assert "a smaller model than ViT-Tiny" in (OUT / "vit.md").read_text(encoding="utf-8")
+    page = (OUT / "vit.md").read_text(encoding="utf-8")
+    assert "a smaller model than ViT-Tiny" in page
+    headers = [line for line in page.splitlines() if line.startswith(("| patch ", "| mode "))]
+    columns = [("accuracy" in line, "MFLOPs" in line or "MB" in line) for line in headers]
+    assert columns == [(True, False), (False, True)] * 2  # never two models in one row
 
 
 def test_every_claim_gets_a_verdict(bench, toy_scales):
@@ -63,6 +68,35 @@ def test_every_claim_gets_a_verdict(bench, toy_scales):
     assert column(tables["receptive-field"], "pixels after 6 layers") == [32, 158, 13]
     assert len(tables["attention"].figures) == 3
     assert "It is a pure convolutional network" in (OUT / "vit.md").read_text(encoding="utf-8")
+
+
+def test_full_in_pieces_and_merged_gives_the_numbers_of_one_run(bench, toy_scales, project):
+    full = ("--profile", "full", "--seeds", 2, "--no-cache")
+    whole, verdicts = tables_and_verdicts(bench(*full, "--out", "whole"), "whole")
+
+    cpu_tables = ("--only", "patch-size", "--only", "schedule")
+    assert bench("--profile", "standard", "--seeds", 1, *cpu_tables).status == 0
+    costs = ("--only", "batch-size", "--only", "architecture-memory")
+    pieces = {"costs": (*costs, "--seed", 0), "second": ("--seed", 1), "first": ("--seed", 0)}
+    for out, options in pieces.items():
+        assert bench(*full, *options, "--minutes", 9, "--out", out).status == 0
+    merging = [word for out in pieces for word in ("--merge", out)]
+    merged, merged_verdicts = tables_and_verdicts(project.run("report", "vit", *merging))
+
+    assert "not-run" not in verdicts.values()
+    assert merged_verdicts == verdicts
+    assert {table.profile for table in merged.values()} == {"full"}
+    distance = whole["attention"].rows[0].metrics["distance"]
+    assert distance.low < distance.high  # so the seeds and their weights show in the rows
+    for name, table in whole.items():
+        assert merged[name].rows == table.rows, name
+
+
+def test_full_measures_costs_first_and_then_the_main_tables():
+    tables = sorted(vit.suite.experiments.values(), key=lambda table: table.priority)
+    order = [table.id for table in tables if table.seeds_in("full") > 1 or table.priority]
+    assert order[:4] == ["batch-size", "architecture-memory", "patch-size", "precision"]
+    assert order[4:8] == ["architectures", "attention", "positions", "augmentation"]
 
 
 def test_the_full_profile_refuses_a_cpu(bench):

@@ -2,6 +2,7 @@
 
 from claimbench import Exact, Suite, below, reported
 from claimbench_studies.needs import GPU
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import article_sized, megabytes
 from claimbench_studies.vit.hardware import setting
 from claimbench_studies.vit.tables import architectures
@@ -23,7 +24,10 @@ def architecture_memory(batch: int) -> dict[str, object]:
 def add_to(suite: Suite) -> None:
     """Declare the table and its claim."""
     table = suite.experiment(
-        grid={"batch": BATCHES}, seeds={"standard": 1}, id="architecture-memory"
+        grid={"batch": BATCHES},
+        seeds={"standard": 1},
+        id="architecture-memory",
+        priority=priorities.COSTS,
     )(architecture_memory)
     middle = ARTICLE["Swin"]
     allowed_miss = reported(middle, last_digit=100, hedged=True).high / middle - 1

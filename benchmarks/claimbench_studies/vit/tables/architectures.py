@@ -10,6 +10,7 @@ import numpy as np
 from claimbench import Measured, Origin, Split, Suite, above, reported
 from claimbench.suite.experiment import Dataset
 from claimbench_studies.data.cifar import JPEG, OFFICIAL
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import (
     BATCH,
     article_sized,
@@ -66,7 +67,10 @@ def is_fair(origin: Origin | None, reached: bool) -> bool:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims about accuracy."""
-    table = suite.experiment(data, grid={"model": ARTICLE}, seeds={"standard": 3})(architectures)
+    table = suite.experiment(
+        data, grid={"model": ARTICLE}, seeds={"standard": 3}, priority=priorities.ARCHITECTURES
+    )(architectures)
+    table.subtable("Costs at the article's size", ["M parameters", "MB", "images/s", "MFLOPs"])
     for model, figures in ARTICLE.items():
         row = table.at(model=model)
         row.cite(**figures)

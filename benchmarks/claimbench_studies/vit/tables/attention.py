@@ -17,6 +17,7 @@ from claimbench.suite.experiment import Dataset
 from claimbench_reference.vit import ViT
 from claimbench_reference.vit.probes import attention_distance, between_patches, edge_strength
 from claimbench_studies.needs import CLEAR_GAP
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.hardware import device
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, sample, trained
@@ -156,7 +157,9 @@ def maps(figure: Figure, details: Details) -> None:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table, its plots and its claims. No plot shows an image of the data set."""
-    table = suite.experiment(data, grid={"layers": ARTICLE}, seeds={"standard": 3})(attention)
+    table = suite.experiment(
+        data, grid={"layers": ARTICLE}, seeds={"standard": 3}, priority=priorities.ARCHITECTURES
+    )(attention)
     table.figure(distance)
     table.figure(maps)
     shallow, deep = table.cells

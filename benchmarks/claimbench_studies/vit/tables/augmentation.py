@@ -4,6 +4,7 @@ from pathlib import Path
 
 from claimbench import Quantity, Split, Suite, above, below
 from claimbench.suite.experiment import Dataset
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import AUGMENTATIONS, Job, both_accuracies
 from claimbench_studies.vit.scales import ABLATION_SCALES
@@ -24,7 +25,9 @@ def augmentation(
 
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims."""
-    table = suite.experiment(data, grid={"kind": KINDS}, seeds={"standard": 3})(augmentation)
+    table = suite.experiment(
+        data, grid={"kind": KINDS}, seeds={"standard": 3}, priority=priorities.ABLATIONS
+    )(augmentation)
 
     def gain(kind: str, over: str) -> Quantity:
         return table.at(kind=kind)["accuracy"] - table.at(kind=over)["accuracy"]

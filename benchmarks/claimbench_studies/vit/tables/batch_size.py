@@ -3,6 +3,7 @@
 from claimbench import Suite, reported
 from claimbench.suite.experiment import Experiment
 from claimbench_studies.needs import GPU
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import MODES, memory_and_speed
 
 ARTICLE = {"MB in FP32": 1200, "MB of AMP over FP32": 0.65, "it/s of AMP over FP32": 1.38}
@@ -19,7 +20,10 @@ def batch_size(batch: int, mode: str) -> dict[str, object]:
 def add_to(suite: Suite, precision: Experiment) -> None:
     """Declare the table and its claims, which also read batch 128 from ``precision``."""
     table = suite.experiment(
-        grid={"batch": BATCHES, "mode": MODES}, seeds={"standard": 3}, id="batch-size"
+        grid={"batch": BATCHES, "mode": MODES},
+        seeds={"standard": 3},
+        id="batch-size",
+        priority=priorities.COSTS,
     )(batch_size)
     by_batch = [precision.cells]
     by_batch += [[table.at(batch=batch, mode=mode) for mode in MODES] for batch in BATCHES]

@@ -47,6 +47,7 @@ def patch_size(
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table, its claims and the study's gate."""
     table = suite.experiment(data, grid={"patch": [4, 8, 16]}, seeds=3, id="patch-size")(patch_size)
+    table.subtable("Costs of ViT-Tiny", ["tokens", "MFLOPs", "images/s"])
     patch4, patch8, patch16 = table.cells
     suite.gate(patch8, "accuracy", seeds=10)
     suite.claim(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from claimbench import Split, Suite
 from claimbench.suite.experiment import Dataset
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import megaflops, million_parameters
 from claimbench_studies.vit.pipeline import Job, trained
 from claimbench_studies.vit.scales import SCALES
@@ -29,7 +30,11 @@ def plain_cnn(data: Split, seed: int, profile: str, workdir: Path, model: str) -
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table, and a finding that states the gap."""
     table = suite.experiment(
-        data, grid={"model": ["ViT", "CNN"]}, seeds={"standard": 3}, id="plain-cnn"
+        data,
+        grid={"model": ["ViT", "CNN"]},
+        seeds={"standard": 3},
+        id="plain-cnn",
+        priority=priorities.NO_CLAIMS,
     )(plain_cnn)
     vit, cnn = table.cells
     suite.finding(

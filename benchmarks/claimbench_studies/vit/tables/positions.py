@@ -6,6 +6,7 @@ from typing import Any
 
 from claimbench import Quantity, Split, Suite, above
 from claimbench.suite.experiment import Dataset
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, both_accuracies
 from claimbench_studies.vit.scales import ABLATION_SCALES
@@ -33,7 +34,9 @@ def positions(
 
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims."""
-    table = suite.experiment(data, grid={"encoding": ENCODINGS}, seeds={"standard": 3})(positions)
+    table = suite.experiment(
+        data, grid={"encoding": ENCODINGS}, seeds={"standard": 3}, priority=priorities.ABLATIONS
+    )(positions)
 
     def overfitting(encoding: str) -> Quantity:
         row = table.at(encoding=encoding)

@@ -30,6 +30,7 @@ def precision(data: Split, seed: int, profile: str, workdir: Path, mode: str) ->
 def add_to(suite: Suite, data: Dataset) -> Experiment:
     """Declare the table and its claims about accuracy."""
     table = suite.experiment(data, grid={"mode": MODES}, seeds=3)(precision)
+    table.subtable("Costs of ViT-Tiny", ["MB", "it/s"])
     fp32, amp = table.cells
     fp32.cite(**ARTICLE["FP32"])
     amp.cite(**ARTICLE["AMP"])

@@ -15,6 +15,7 @@ from claimbench import Detail, Details, PerExample, Suite
 from claimbench_reference.nn.patches import patchify
 from claimbench_reference.nn.training import Recipe, Trainer
 from claimbench_reference.vit import ViT
+from claimbench_studies.vit import priorities
 from claimbench_studies.vit.data import SHAPES, draw_shapes
 from claimbench_studies.vit.scales import small_vit
 
@@ -76,5 +77,7 @@ def examples(figure: Figure, details: Details) -> None:
 
 def add_to(suite: Suite) -> None:
     """Declare the table and its plot."""
-    table = suite.experiment(seeds={"standard": 3}, id="single-images")(single_images)
+    table = suite.experiment(
+        seeds={"standard": 3}, id="single-images", priority=priorities.NO_CLAIMS
+    )(single_images)
     table.figure(examples)
