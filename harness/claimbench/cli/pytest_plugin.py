@@ -15,7 +15,8 @@ from claimbench.errors import ClaimbenchError
 
 # pytest loads this file in every project that has claimbench installed, so it imports lazily.
 if TYPE_CHECKING:
-    from claimbench.gate.run import Gatekeeper, SuiteFindings
+    from claimbench.gate.findings import SuiteFindings
+    from claimbench.gate.keeper import Gatekeeper
     from claimbench.golden.run import GoldenFinding
     from claimbench.running.runner import Setting
     from claimbench.suite.claims import Claim
@@ -99,12 +100,12 @@ class SuiteTests(pytest.Collector):
 
     @cached_property
     def _keeper(self) -> Gatekeeper:
-        from claimbench.gate.run import Gatekeeper
+        from claimbench.gate.keeper import Gatekeeper
 
         return Gatekeeper(self.suite, self._setting, self.folder)
 
     def _check_gate(self, gate: Gate) -> None:
-        from claimbench.gate.run import gated_cells
+        from claimbench.gate.keeper import gated_cells
 
         keeper = self._keeper
         if not gate.seeds_in(self.profile):
@@ -149,13 +150,13 @@ class Check(pytest.Item):
 
 
 def _pass_gates(findings: SuiteFindings) -> None:
-    from claimbench.gate.run import GateResult
+    from claimbench.gate.findings import GateResult
     from claimbench.gate.summary import summarise
 
     result = GateResult([findings])
     if result.status:
         pytest.fail(summarise(result), pytrace=False)
-    if any(finding.suspicious for finding in findings.findings):
+    if any(finding.suspicious or finding.gained for finding in findings.findings):
         warnings.warn(summarise(result), stacklevel=1)
 
 

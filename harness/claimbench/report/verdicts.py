@@ -53,9 +53,6 @@ class Measurement(msgspec.Struct):
     holds: bool | None
 
 
-Part = Measurement
-
-
 class Judgement(msgspec.Struct):
     """A claim's verdict, and the evidence for it."""
 

@@ -43,18 +43,20 @@ class Results:
     splits: dict[Dataset, dict[tuple[int, str | None], SplitSummary]] = field(default_factory=dict)
     """By seed and fingerprint, since a merged report's tables may differ in profile."""
 
+    def __post_init__(self) -> None:
+        # Numbering a large test set costs more than all else, and serves every metric and cell.
+        self._samplings: dict[tuple[_Examples, ...], dict[_Examples, Sampling]] = {}
+
     def splits_of(self, cell: Cell) -> list[SplitSummary]:
+        """The split of each of a cell's runs; none if it has no data set."""
         dataset = cell.experiment.dataset
         return (
             [self.splits[dataset][run.seed, run.data] for run in self.runs[cell]] if dataset else []
         )
 
     def metric_names(self, cell: Cell) -> list[str]:
+        """What a cell's runs returned."""
         return list(self.runs[cell][0].outputs.metrics)
-
-    def __post_init__(self) -> None:
-        # Numbering a large test set costs more than all else, and serves every metric and cell.
-        self._samplings: dict[tuple[_Examples, ...], dict[_Examples, Sampling]] = {}
 
     def estimate(self, quantity: Quantity) -> Estimate:
         """Estimate a quantity over the seeds that all of its noisy readings share."""

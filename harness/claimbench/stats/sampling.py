@@ -62,12 +62,22 @@ class Sampling:
         """
         if self.labelled or self.overlap == 1 or len(self.units) == 1:
             return True
-        if self.pool_share is None or self.overlap == 0:
+        return self.overlap > 0 and (self._fits_known_pool() or self._exhausts_a_pool())
+
+    def _fits_known_pool(self) -> bool:
+        if self.pool_share is None:
             return False
         share, pairs = self.pool_share, math.comb(len(self.units), 2)
         error = math.sqrt(share * (1 - share) / (self.sizes[0] * pairs))
         # A few duplicates in the data raise the overlap a little, however large the test set is.
         return abs(self.overlap - share) <= CHANCE_ERRORS * error + share / 20
+
+    def _exhausts_a_pool(self) -> bool:
+        """Whether new units dry up as they would in draws from one pool. Altered rows never do."""
+        seeds = len(self.units)
+        expected = self.sizes[0] / self.overlap * (1 - (1 - self.overlap) ** seeds)
+        # Until the pool has been drawn a few times over, the two cannot be told apart.
+        return self.overlap * seeds >= 3 and self.distinct <= 1.05 * expected
 
     @property
     def is_one_test_set(self) -> bool:

@@ -13,7 +13,6 @@ from claimbench.stats.sampling import Sampling
 Floats = NDArray[np.float64]
 Limits = tuple[float, float]
 MetricKind = Literal["exact", "flag", "measured", "score", "examples", "hits"]
-Kind = MetricKind
 
 UNBOUNDED = (-math.inf, math.inf)
 ARITHMETIC_NOISE = 1e-9

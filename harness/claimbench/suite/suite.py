@@ -456,7 +456,42 @@ class Suite:
         at_least: float | None = None,
         at_most: float | None = None,
     ) -> None:
-        """Guard a metric in every cell of an experiment, or in one cell."""
+        """Guard a metric against real drops, in every cell of an experiment or in one cell.
+
+        ``claimbench gate`` passes only when the data rules out a drop of ``min_drop`` from the
+        committed baseline. docs/gates.md explains how it decides.
+
+        Parameters
+        ----------
+        target
+            The experiment or the cell to rerun.
+        metric
+            A name that the experiment returns, or that its `Predictions` give.
+        min_drop
+            The smallest worsening that must not go unseen: an amount in the metric's unit, or a
+            share of the baseline such as ``"5%"``. It is 0.02 for a share from 0 to 1, and other
+            metrics must state it.
+        lower_is_better
+            Known for common names, such as ``accuracy``, ``auc``, ``loss`` and ``wer``. Any other
+            metric must state it, or no real change can pass.
+        seeds
+            By default the experiment's, and at least 10; but 1 if the experiment has ``seeds=1``.
+            One run is enough when it returns `Predictions` or a value for each example.
+        by
+            Also guard each slice of ``Predictions(slices={by: ...})``, or with ``"label"`` each
+            class.
+        at_least, at_most
+            Fixed limits on the mean, which ``--update`` cannot move.
+
+        Examples
+        --------
+        >>> suite = Suite("demo")
+        >>> @suite.experiment()
+        ... def model():
+        ...     return {"accuracy": 0.9, "rmse": 12.5}
+        >>> suite.gate(model, "accuracy", at_least=0.85)
+        >>> suite.gate(model, "rmse", min_drop="5%")
+        """
         cells = target.cells if isinstance(target, Experiment) else [target]
         self._require_own(cells)
         gate = declare_gate(
@@ -474,7 +509,22 @@ class Suite:
         self.gates.append(gate)
 
     def golden(self, *, rtol: float = 1e-6, atol: float = 1e-9) -> Callable[[Producer], Producer]:
-        """Pin what a function returns: an array, a DataFrame, text, or a dict of those."""
+        """Pin what a function returns: an array, a table, text, or lists and dicts of those.
+
+        ``claimbench golden`` compares it with the committed output. Integers, times and text must
+        match exactly.
+
+        Parameters
+        ----------
+        rtol, atol
+            A float may differ from the pinned one by ``atol``, plus ``rtol`` times its size.
+
+        Examples
+        --------
+        >>> @Suite("demo").golden(atol=1e-6)
+        ... def learning_rates():
+        ...     return [0.1 * 0.5**epoch for epoch in range(5)]
+        """
 
         def register(function: Producer) -> Producer:
             name = _new_name("golden", function.__name__, self.goldens)

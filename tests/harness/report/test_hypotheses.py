@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from claimbench import Exact, Split, Suite, about, above, below, reported, run_verify
+from claimbench import Exact, PerExample, Split, Suite, about, above, below, reported, run_verify
 
 ROWS = np.arange(400.0)
 
@@ -122,6 +122,17 @@ def test_a_percentage_for_a_share_is_an_error_that_names_the_unit(outputs, rule,
 )
 def test_other_units_are_left_alone(outputs, rule, quantity):
     assert judge(fixed, outputs, rule, quantity).verdict == "supported"
+
+
+@pytest.mark.parametrize(("altered", "is_identified"), [(0, True), (100, False), (400, False)])
+def test_many_draws_from_a_pool_of_unknown_size_show_whether_rows_recur(altered, is_identified):
+    def drawn(data, seed):
+        rows = np.random.default_rng(seed).permutation(ROWS)[:100]
+        return {"accuracy": PerExample(rows % 4 > 0, of=rows + (rows < altered) * seed / np.pi)}
+
+    assert ("cannot be matched" not in judge(None, drawn, above(0.749), seeds=30).reason) is (
+        is_identified
+    )
 
 
 def test_rows_that_cannot_be_matched_count_as_one_test_set_unless_they_are_fresh():
