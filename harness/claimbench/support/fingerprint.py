@@ -120,6 +120,7 @@ def content_hashes(*parts: Any) -> Hashes:
     """A hash for each example, equal for examples that hold the same values.
 
     Numbers count by value, whatever their type, and a table's index and column names do not count.
+    Baselines store these hashes, so they are the same in every release.
 
     Parameters
     ----------
@@ -186,13 +187,16 @@ def _hash_values(values: NDArray[Any]) -> Hashes:
         bits[too_large] = _mix(values[too_large].astype(np.uint64))
         return _mix(bits)
     if kind in "mM":
-        return _mix(values.astype(np.int64).view(np.uint64))
+        seconds = values.astype(f"{kind}8[s]")  # so that the unit of storage does not count
+        nanoseconds = (values - seconds).astype("m8[ns]")
+        return _mix(_mix(seconds.view(np.uint64)) ^ nanoseconds.view(np.uint64))
     return _hash_objects(values.astype(object).ravel()).reshape(values.shape)
 
 
 def _hash_objects(objects: NDArray[np.object_]) -> Hashes:
-    from pandas.util import hash_array  # slow to import, and numbers do not need it
+    import pandas as pd  # slow to import, and numbers do not need it
 
+    objects = np.where(pd.isna(objects), np.nan, objects)  # each library marks a gap differently
     hashes = np.empty(len(objects), np.uint64)
     types = np.fromiter(map(id, map(type, objects)), np.uint64, len(objects))
     for type_id in np.unique(types):
@@ -206,7 +210,7 @@ def _hash_objects(objects: NDArray[np.object_]) -> Hashes:
             contents = [text.encode(errors="surrogatepass") for text in alike]
         else:
             contents = [_hash(_parts(item, portable=False)) for item in alike]
-        hashes[chosen] = hash_array(np.array(contents, object), categorize=False)
+        hashes[chosen] = pd.util.hash_array(np.array(contents, object), categorize=False)
     return hashes
 
 

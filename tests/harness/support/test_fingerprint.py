@@ -67,3 +67,10 @@ def test_repeats_are_numbered_whatever_their_order():
     hashes = row_hashes(["a", "b", "a", "a"])
     assert len(set(hashes)) == 4
     assert set(hashes) == set(row_hashes(["b", "a", "a", "a"])) > set(row_hashes(["a", "a"]))
+
+
+@pytest.mark.parametrize(("unit", "gap"), [("ns", None), ("ms", np.nan), ("us", pd.NA)])
+def test_row_hashes_are_what_baselines_store_under_any_pandas(unit, gap):
+    times = pd.to_datetime(["2020-01-01 00:00:00.5", None]).as_unit(unit)
+    frame = pd.DataFrame({"at": times, "kind": pd.Series(["a", gap], dtype=object), "size": [1, 2]})
+    assert row_hashes(frame, [0.5, 1]).tolist() == [383520812514712757, 10383799647946261380]
