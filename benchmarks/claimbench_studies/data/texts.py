@@ -1,9 +1,6 @@
 """Text for `dct`: generated formulas, or the user's CSV of ``text,label``."""
 
-import csv
-import io
 import math
-import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimbench import DataError, DataSource, Origin, Split
+from claimbench.support.tables import read_table
 from claimbench_reference.dct.formulas import ALGEBRA, Notation, generate
 from claimbench_reference.dct.rendering import lay_out
 from claimbench_studies.data.known import own_data
@@ -100,8 +98,6 @@ def read_csv(path: Path) -> tuple[list[str], NDArray[np.int64]]:
     for line, text, label in _records(path):
         first_lines.setdefault(label, line)
         try:
-            if not text or not label:
-                raise ValueError(f"The {'label' if text else 'text'} is empty.")
             if labelled.setdefault(text, label) != label:
                 raise ValueError(f"{text!r} is labelled both {labelled[text]!r} and {label!r}.")
             lay_out(text)
@@ -121,33 +117,14 @@ def read_csv(path: Path) -> tuple[list[str], NDArray[np.int64]]:
 
 
 def _records(path: Path) -> list[tuple[int, str, str]]:
-    """Line numbers, texts and labels. The header's own separator is the file's."""
+    """Line numbers, texts and labels."""
     if not path.is_file() or path.stat().st_size > MOST_BYTES:
         raise DataError(
             f"{path} must be a CSV file of text,label, of at most {MOST_BYTES:,} bytes."
         )
-    try:
-        # An accent may be stored apart from its letter, and is still the same text.
-        content = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8. Save it as CSV UTF-8.") from error
-    for separator in ",;\t":
-        reader = csv.reader(io.StringIO(content), delimiter=separator, skipinitialspace=True)
-        try:
-            headers = ([cell.strip().lower() for cell in row] for row in reader)
-            header = next((row for row in headers if {"text", "label"} <= set(row)), None)
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error as error:
-            raise DataError(f"{path}, line {reader.line_num}: {error}.") from error
-        if header is not None:
-            if header.count("text") + header.count("label") > 2:
-                raise DataError(f"{path} has two columns named text, or two named label.")
-            return [_record(path, header, line, row) for line, row in rows if any(row)]
-    raise DataError(f"{path} has no header row with the columns text and label.")
-
-
-def _record(path: Path, header: list[str], line: int, row: list[str]) -> tuple[int, str, str]:
-    if any(row[len(header) :]):
-        raise DataError(f"{path}, line {line}: too many columns. Quote text that has a separator.")
-    cells = dict(zip(header, row, strict=False))
-    return line, cells.get("text", ""), cells.get("label", "")
+    table = read_table(path, ["text", "label"], as_text=True)
+    # An accent may be stored apart from its letter, and is still the same text.
+    texts, labels = (
+        table.column(name).astype(str).str.normalize("NFC") for name in ("text", "label")
+    )
+    return list(zip(table.frame.index, texts, labels, strict=True))

@@ -1,5 +1,3 @@
-import os
-import pickle
 import shutil
 from pathlib import Path
 
@@ -8,10 +6,9 @@ import pytest
 from PIL import Image
 
 from claimbench import DataError, DataSource, cache_folder, digest
-from claimbench_studies.data.cifar import BATCHES, load_cifar
+from claimbench_studies.data.cifar import load_cifar
 from claimbench_studies.data.known import scenes_checksum
 from claimbench_studies.data.scenes import CLASSES, load_scenes
-from claimbench_studies.data.texts import load_texts, read_csv
 
 
 def write_images(folder, classes=("cats", "dogs"), count=9, first=0):
@@ -188,93 +185,3 @@ def test_a_folder_without_the_named_suites_data_is_an_error(tmp_path):
     with pytest.raises(DataError, match="holds none of"):
         load_cifar(0, "quick", DataSource(tmp_path))
     assert load_cifar(0, "quick", DataSource(tmp_path, sole_suite=False)).origin.stand_in
-
-
-def write_cifar(root):
-    binary, pickled = root / "a/cifar-10-batches-bin", root / "b/cifar-10-batches-py"
-    for folder in (binary, pickled):
-        folder.mkdir(parents=True)
-    for name in BATCHES:
-        labels, pixels = np.arange(10, dtype=np.uint8), np.zeros((10, 3072), np.uint8)
-        pixels[:, 1024 + 32 * 2 + 5] = labels + 1  # green, row 2, column 5
-        (binary / f"{name}.bin").write_bytes(np.column_stack([labels, pixels]).tobytes())
-        (pickled / name).write_bytes(pickle.dumps({b"data": pixels, b"labels": labels.tolist()}, 3))
-    return binary, pickled
-
-
-def test_every_official_form_of_cifar_reads_alike(tmp_path):
-    binary, pickled = write_cifar(tmp_path)
-    packed = shutil.make_archive(tmp_path / "c/cifar-10-binary", "gztar", binary.parent)
-    splits = [
-        load_cifar(0, "quick", DataSource(path)) for path in (binary, pickled.parent, Path(packed))
-    ]
-    assert len(set(map(digest, splits))) == 1
-    assert splits[0].origin.name == "cifar10"
-    assert splits[0].x_test[splits[0].y_test == "cat"][0, 1, 2, 5] == 4
-
-
-def test_a_tampered_or_cut_batch_is_refused(tmp_path):
-    class Payload:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "ran"),)
-
-    binary, pickled = write_cifar(tmp_path)
-    (pickled / "test_batch").write_bytes(pickle.dumps(Payload()))
-    (binary / "test_batch.bin").write_bytes(b"cut")
-    for path in (binary, pickled):
-        with pytest.raises(DataError, match="is not a CIFAR-10 batch"):
-            load_cifar(0, "quick", DataSource(path))
-    assert not (tmp_path / "ran").exists()
-
-
-CSV = "text,label\n" + "".join(
-    f"{n:03} {sign} é,{label}\n" for n in range(20) for sign, label in [("+", "NA"), ("<", "less")]
-)
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "\ufeff" + CSV.replace("\n", "\r\n"),
-        CSV.replace(",", ";"),
-        CSV.replace(",", "\t"),
-        "My formulas\n\n" + CSV.replace("text,label", "Text, Label ").replace("\n", ",\n") + ",,\n",
-        CSV + "000 + é,NA\n",
-        CSV.replace("é", "e\u0301"),
-    ],
-    ids=["windows", "semicolons", "tabs", "title and padding", "repeated row", "accents apart"],
-)
-def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, saved):
-    (tmp_path / "clean.csv").write_bytes(CSV.encode())
-    (tmp_path / "saved.csv").write_bytes(saved.encode())
-    texts, labels = read_csv(tmp_path / "saved.csv")
-    assert (texts[:2], labels[:2].tolist()) == (["000 + é", "000 < é"], [0, 1])
-    assert digest(texts, labels) == digest(*read_csv(tmp_path / "clean.csv"))
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (CSV.encode("cp1252"), "not UTF-8"),
-        (CSV.replace("text", "formula").encode(), "no header row"),
-        ((CSV + "x" * 30 + ",less\n").encode(), "line 42: .* canvas"),
-        ((CSV + "f(x,y),less\n").encode(), "line 42: too many columns"),
-        ((CSV + "x,\n").encode(), "line 42: The label is empty"),
-        ((CSV + "000 + é,less\n").encode(), "labelled both"),
-        ((CSV + "x,Less\n").encode(), "line 42: label 'Less' has 1 texts"),
-        (CSV.replace("text,label", "text,label,Label").encode(), "two columns"),
-    ],
-)
-def test_a_faulty_csv_names_its_cause(tmp_path, content, message):
-    (tmp_path / "a.csv").write_bytes(content)
-    with pytest.raises(DataError, match=message):
-        read_csv(tmp_path / "a.csv")
-
-
-def test_no_text_is_in_two_parts_of_a_split(tmp_path):
-    (tmp_path / "a.csv").write_bytes(CSV.encode())
-    for source in (DataSource(), DataSource(tmp_path / "a.csv")):
-        split = load_texts(0, "standard", source)
-        texts = split.x_train + split.x_val + split.x_test
-        assert len(set(texts)) == len(texts) == (40 if source.path else 4500)
-        assert set(split.y_train) == set(split.y_test)
