@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from claimbench import Measured, Origin, Split, Suite, above, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Origin, Split, Suite, above, reported
 from claimbench_studies.data.cifar import JPEG, OFFICIAL
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import (

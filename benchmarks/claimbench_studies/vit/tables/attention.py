@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin
 from torch import Tensor
 
-from claimbench import Detail, Details, Exact, PerExample, Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Detail, Details, Exact, PerExample, Split, Suite, above, below
 from claimbench_reference.vit import ViT
 from claimbench_reference.vit.probes import attention_distance, between_patches, edge_strength
 from claimbench_studies.needs import CLEAR_GAP

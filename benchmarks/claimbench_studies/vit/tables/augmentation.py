@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from claimbench import Quantity, Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Quantity, Split, Suite, above, below
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import AUGMENTATIONS, Job, both_accuracies

@@ -1,7 +1,6 @@
 """The memory and speed of FP32 and of AMP, at each batch size that the article may have used."""
 
-from claimbench import Suite, reported
-from claimbench.suite.experiment import Experiment
+from claimbench import Experiment, Suite, reported
 from claimbench_studies.needs import GPU
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import MODES, memory_and_speed

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import torch
 
-from claimbench import Exact, Measured, Split, Suite, above, below, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Exact, Measured, Split, Suite, above, below, reported
 from claimbench_reference.vit import ViT
 from claimbench_studies.needs import CLEAR_GAP
 from claimbench_studies.vit.costs import (

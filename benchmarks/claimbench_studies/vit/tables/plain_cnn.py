@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.costs import megaflops, million_parameters
 from claimbench_studies.vit.pipeline import Job, trained

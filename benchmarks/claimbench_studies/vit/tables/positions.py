@@ -4,8 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from claimbench import Quantity, Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Quantity, Split, Suite, above
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, both_accuracies

@@ -5,8 +5,7 @@ The article gives no batch size, so `batch_size` holds the claims about memory a
 
 from pathlib import Path
 
-from claimbench import Split, Suite, below, reported
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Split, Suite, below, reported
 from claimbench_studies.vit.costs import BATCH, MODES, memory_and_speed
 from claimbench_studies.vit.needs import TEST_IMAGES, TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, trained

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 import torch
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from torch.nn import functional as F
 
@@ -63,13 +64,14 @@ def examples(figure: Figure, details: Details) -> None:
     _, layers, patches = weights.shape
     side = math.isqrt(patches)
     maps = patches * weights.reshape(len(images), layers, side, side)
+    scale = PowerNorm(0.5, vmin=0, vmax=maps.max())  # or one bright patch would darken all else
     figure.set_size_inches(1.4 + 1.2 * len(images), 1.2 * (1 + layers))
     grid = figure.subplots(1 + layers, len(images), subplot_kw={"xticks": [], "yticks": []})
     for panels, name, image, by_layer in zip(grid.T, SHAPES, images, maps, strict=True):
         panels[0].imshow(image.transpose(1, 2, 0))
         panels[0].set_title(name)
         for panel, picture in zip(panels[1:], by_layer, strict=True):
-            shown = panel.imshow(picture, cmap="magma", vmin=0, vmax=maps.max())
+            shown = panel.imshow(picture, cmap="magma", norm=scale)
     for layer, panel in enumerate(grid[1:, 0], start=1):
         panel.set_ylabel(f"layer {layer}")
     figure.colorbar(shown, ax=grid, pad=0.02)
