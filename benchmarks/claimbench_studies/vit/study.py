@@ -1,5 +1,0 @@
-"""The entry point's old name."""
-
-from claimbench_studies.vit import suite
-
-__all__ = ["suite"]
