@@ -38,10 +38,10 @@ suite = Suite(
         "classes, as the standard profile does; the quick profile uses 45 and 30.",
         "SIFT is computed as separable filters, at keypoint angle 0. The article's keypoints carry "
         "angle -1, which OpenCV reads as a turn of one degree.",
-        "Mini-batch k-means lets old batches fade and takes a fixed number of steps. Each seed "
-        "draws its own split and codebook; the article has one split and seed 42.",
-        "Words are found with descriptors and centres rounded to 8 bits. About one descriptor in a "
-        "hundred, which lies almost midway between two words, gets the other one.",
+        "Mini-batch k-means lets old batches fade. Each seed draws its own split and codebook; the "
+        "article has one split and seed 42.",
+        "Words are found in 8-bit arithmetic. Up to about one descriptor in a hundred, which lies "
+        "almost midway between two words, gets the other one.",
         "Descriptors are L2-normalised, as §2.3 says and the printed code of §6.1 does not.",
         "The SVM is always solved in the primal. The article lets scikit-learn choose.",
         "Side tables also give accuracy with C tuned: features are scaled to a mean squared length "

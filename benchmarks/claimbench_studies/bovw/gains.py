@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from claimbench import Quantity, Suite, above, reported
-from claimbench.suite.experiment import Cell
+from claimbench import Cell, Quantity, Suite, above, reported
 from claimbench_studies.bovw.scoring import FIXED, TUNED
 from claimbench_studies.needs import REAL_SCALE
 

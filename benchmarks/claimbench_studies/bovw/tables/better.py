@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from claimbench import PerExample, Split, Suite, above, stage
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, PerExample, Split, Suite, above, stage
 from claimbench_reference.bovw import DenseSift, FisherVectors, kernel_svm
 from claimbench_reference.bovw.codebook import Norm
 from claimbench_reference.bovw.sift import BLUR

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from claimbench import Detail, Details, PerExample, Split, Suite, above, below, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Detail, Details, PerExample, Split, Suite, above, below, reported
 from claimbench_studies.bovw.pipeline import ARTICLE_C, MAIN_SEEDS, K, histograms, words
 from claimbench_studies.bovw.scoring import classify, validate
 from claimbench_studies.needs import REAL_SCALE
@@ -59,7 +58,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
     suite.claim(
         "bovw.c5-best",
         "Of six values of C, 4-fold validation picks 5 (§5.3).",
-        [validation[best] - validation[C] for C in C_VALUES if C != best],
+        [validation[best] - validation[C] for C in C_VALUES if best != C],
         above(0),
         needs=[REAL_SCALE],
         if_refuted="Another C validates better here. The best C follows the length of the "

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import cv2
 
-from claimbench import Split, Suite, below, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, below, timed
 from claimbench_studies.bovw.data import evenly_spaced
 from claimbench_studies.bovw.pipeline import SIDE_SEEDS
 

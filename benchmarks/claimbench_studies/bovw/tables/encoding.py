@@ -5,8 +5,7 @@ from functools import partial
 
 from sklearn.preprocessing import normalize
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Split, Suite
 from claimbench_reference.bovw import Codebook
 from claimbench_reference.bovw.codebook import Norm
 from claimbench_studies.bovw.gains import NOT_SUPPORTED, claim_gain, gains

@@ -11,8 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench import Split, Suite, Unavailable
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, Unavailable
 from claimbench_reference.bovw import Codebook, Located, detected_orb, detected_sift, unit_rows
 from claimbench_reference.bovw.codebook import Norm
 from claimbench_reference.parallel import thread_map

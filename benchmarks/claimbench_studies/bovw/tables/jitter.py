@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from claimbench import Measured, Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, above, below
 from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, K
 from claimbench_studies.bovw.stock_kmeans import (
     BATCH,

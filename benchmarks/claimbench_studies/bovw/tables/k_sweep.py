@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from claimbench import Measured, Split, Suite, above, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, above, reported
 from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES, NOT_SUPPORTED
 from claimbench_studies.bovw.pipeline import MAIN_SEEDS, K, histograms, words
 from claimbench_studies.bovw.scoring import classify

@@ -1,7 +1,6 @@
 """§3.2: the minutes that clustering takes, by codebook size."""
 
-from claimbench import Split, Suite, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, reported
 from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, K
 from claimbench_studies.bovw.stock_kmeans import (
     SAMPLE_SIZE,

@@ -2,8 +2,7 @@
 
 from sklearn.cluster import KMeans
 
-from claimbench import Measured, Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, above, below
 from claimbench_reference.bovw import Located, unit_rows
 from claimbench_studies.bovw.gains import gains
 from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, K, descriptors, histograms

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin, pairwise_distances_argmin_min
 
-from claimbench import Measured, Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, above
 from claimbench_reference.bovw import Located, detected_sift, opencv_sift
 from claimbench_reference.bovw.sift import grid_places
 from claimbench_studies.bovw.data import Image, evenly_spaced

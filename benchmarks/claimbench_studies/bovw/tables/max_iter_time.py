@@ -6,8 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from claimbench import Split, Suite, above, below, exactly, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above, below, exactly, timed
 from claimbench_studies.bovw.pipeline import SIDE_SEEDS, K, histograms, words
 from claimbench_studies.bovw.tables.c_grid import C_VALUES
 from claimbench_studies.needs import REAL_SCALE

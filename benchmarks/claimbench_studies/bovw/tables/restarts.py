@@ -3,8 +3,7 @@
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
-from claimbench import Measured, Split, Suite, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, below
 from claimbench_studies.bovw.pipeline import SIDE_SEEDS
 from claimbench_studies.bovw.stock_kmeans import training_sample
 from claimbench_studies.needs import REAL_SCALE

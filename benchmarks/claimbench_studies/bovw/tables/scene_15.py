@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from claimbench import Split, Suite, about, stage
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, about, stage
 from claimbench_reference.bovw import Codebook, kernel_svm, paper_sift
 from claimbench_reference.bovw.paper_sift import PATCH, STEP
 from claimbench_reference.parallel import thread_map

@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench import Measured, Split, Suite, stage
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, stage
 from claimbench_reference.bovw import Codebook, DenseSift, Histograms, Located
 from claimbench_reference.parallel import thread_map
 from claimbench_studies.bovw.data import Image, cover

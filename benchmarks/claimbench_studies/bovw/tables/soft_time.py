@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench import Measured, Split, Suite, above, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, above, timed
 from claimbench_reference.bovw import Codebook, Histograms
 from claimbench_studies.bovw.data import evenly_spaced
 from claimbench_studies.bovw.pipeline import SIDE_SEEDS, K, descriptors

@@ -1,7 +1,6 @@
 """§5.1: the article's rule for choosing the primal or the dual solver. It gives no figure."""
 
-from claimbench import Need, Split, Suite, below, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Need, Split, Suite, below, timed
 from claimbench_reference.bovw import linear_svm
 from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, K, histograms, words
 

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from claimbench import Detail, Details, Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Detail, Details, Split, Suite, above, below
 from claimbench_reference.bovw import Codebook, Histograms
 from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, K, descriptors
 from claimbench_studies.needs import REAL_SCALE

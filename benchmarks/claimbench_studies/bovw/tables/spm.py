@@ -1,7 +1,6 @@
 """§4.3: spatial pyramid matching."""
 
-from claimbench import Exact, Quantity, Split, Suite, above, exactly, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Exact, Quantity, Split, Suite, above, exactly, reported
 from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES
 from claimbench_studies.bovw.pipeline import ARTICLE_C, MAIN_SEEDS, PYRAMIDS, K, histograms, words
 from claimbench_studies.bovw.scoring import classify, tune

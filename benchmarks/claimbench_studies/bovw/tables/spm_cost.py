@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from claimbench import Split, Suite, below, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, below, timed
 from claimbench_studies.bovw.pipeline import K, histograms, words
 from claimbench_studies.bovw.scoring import classify
 

@@ -3,8 +3,7 @@
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from claimbench import Measured, Split, Suite, above
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Measured, Split, Suite, above
 from claimbench_reference.bovw import Codebook, Located, sample_descriptors
 from claimbench_reference.bovw.codebook import Norm
 from claimbench_studies.bovw.pipeline import SIDE_SEEDS, K, descriptors

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from claimbench import Measured, Split, Suite, below, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, below, reported
 from claimbench_reference.bovw.sift import grid_places
 from claimbench_studies.bovw.gains import claim_better, gains
 from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, dense_words, histograms

@@ -1,7 +1,6 @@
 """§4.1, §5.1 and §5.2: how long each SVM takes to train."""
 
-from claimbench import Split, Suite, above, below, reported, timed
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above, below, reported, timed
 from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, K, histograms, words
 from claimbench_studies.bovw.tables.svms import ONE_VS_ONE, SVMS
 from claimbench_studies.needs import REAL_SCALE

@@ -4,8 +4,7 @@ import numpy as np
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import SVC
 
-from claimbench import Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.bovw import linear_svm
 from claimbench_studies.bovw.gains import claim_better, claim_gain, gains
 from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, K, histograms, words

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin_min, roc_auc_score
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite
 from claimbench_reference.dct import normalise, render
 from claimbench_reference.dct.spectra import Floats, corner
 from claimbench_studies.dct.inputs import Texts

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from claimbench import Quantity, Split, Suite, above, below, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Quantity, Split, Suite, above, below, reported
 from claimbench_reference.dct.model import Join
 from claimbench_studies.dct.inputs import BAGS
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from claimbench import Split, Suite, below
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Split, Suite, below
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify
 from claimbench_studies.needs import CLEAR_GAP
 

@@ -8,8 +8,7 @@ import numpy as np
 import sklearn
 from sklearn.feature_extraction.text import CountVectorizer
 
-from claimbench import Measured, Split, Suite, below, checks, exactly
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, below, checks, exactly
 from claimbench_reference.dct import tokenise
 from claimbench_reference.dct.vocabulary import Tokeniser
 from claimbench_studies.dct.fault import passes

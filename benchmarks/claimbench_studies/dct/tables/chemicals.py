@@ -1,7 +1,6 @@
 """§7: the article proposes other notations, such as chemical formulas, and tries none."""
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite
 from claimbench_reference.dct.model import Join
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, Variant, classify
 

@@ -5,8 +5,7 @@ from sklearn.linear_model import RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Split, Suite
 from claimbench_reference.dct import normalise, render
 from claimbench_reference.dct.spectra import corner
 from claimbench_studies.dct.pipeline import MAIN_SEEDS, Variant, classify

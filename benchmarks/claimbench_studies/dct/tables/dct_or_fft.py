@@ -4,8 +4,7 @@ import numpy as np
 import scipy.fft
 import scipy.fftpack
 
-from claimbench import Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.dct import dct2
 from claimbench_studies.dct.pipeline import MAIN_SEEDS
 from claimbench_studies.dct.spectrum import BACKGROUNDS, KEPT, energy_share, per_text, sample_images

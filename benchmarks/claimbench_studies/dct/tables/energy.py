@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from claimbench import Detail, Details, Split, Suite, above
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Detail, Details, Experiment, Split, Suite, above
 from claimbench_reference.dct import dct2, idct2, low_pass, normalise, render
 from claimbench_studies.dct.pipeline import MAIN_SEEDS
 from claimbench_studies.dct.spectrum import BACKGROUNDS, energy_share, per_text, sample_images

@@ -2,8 +2,7 @@
 
 from torch.nn import functional as F
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite
 from claimbench_studies.dct.inputs import spelling
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, Setup, Variant, epochs_in
 

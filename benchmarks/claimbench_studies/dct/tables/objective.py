@@ -2,8 +2,7 @@
 
 import torch
 
-from claimbench import Measured, Split, Suite, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, below
 from claimbench_reference.dct import losses, render
 from claimbench_reference.dct.spectra import corner
 from claimbench_studies.dct.pipeline import (

@@ -1,7 +1,6 @@
 """§7: the article proposes wavelets and Gabor filters in place of the DCT, and tries neither."""
 
-from claimbench import Split, Suite
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, Variant, classify
 
 

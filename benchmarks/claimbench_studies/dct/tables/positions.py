@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from claimbench import Split, Suite, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, reported
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify
 
 KINDS = ("2d", "sinusoidal", "learned", "none")

@@ -1,7 +1,6 @@
 """§2.2 and §2.3: the article says to keep one font size and to take logarithms, with no figures."""
 
-from claimbench import Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above, below
 from claimbench_studies.dct.inputs import IMAGES
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify
 from claimbench_studies.needs import CLEAR_GAP

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from claimbench import Split, Suite, above, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above, below
 from claimbench_reference.dct import losses, render
 from claimbench_reference.dct.spectra import corner, dct_basis
 from claimbench_reference.nn.kernels import Linear

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from claimbench import Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.dct import dct2, draw, low_pass, normalise
 from claimbench_reference.dct.spectra import Floats
 from claimbench_studies.dct.pipeline import MAIN_SEEDS

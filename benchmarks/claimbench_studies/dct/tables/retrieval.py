@@ -3,8 +3,7 @@
 import torch
 from torch.nn import functional as F
 
-from claimbench import Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.dct import losses
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Setup, Variant, epochs_in
 from claimbench_studies.needs import CONVERGED

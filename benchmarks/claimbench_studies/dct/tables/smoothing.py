@@ -4,8 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from claimbench import Split, Suite, above
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Split, Suite, above
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify
 from claimbench_studies.needs import CLEAR_GAP
 

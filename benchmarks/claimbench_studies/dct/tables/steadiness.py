@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from claimbench import Measured, Split, Suite, below
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Measured, Split, Suite, below
 from claimbench_studies.dct.pipeline import SIDE_SEEDS, Variant, classify, largest_loss_rise
 from claimbench_studies.needs import REAL_SCALE
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import torch
 
-from claimbench import Measured, Split, Suite, above, below, reported, timed
-from claimbench.suite.experiment import Dataset, Experiment
+from claimbench import Dataset, Experiment, Measured, Split, Suite, above, below, reported, timed
 from claimbench_studies.dct.pipeline import BATCH, SIDE_SEEDS, TRAINED, Setup, Variant
 
 ARTICLE = {"width 256 over width 64": 3}

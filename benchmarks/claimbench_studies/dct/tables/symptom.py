@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from claimbench import Detail, Details, Measured, Split, Suite, checks, reported
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Detail, Details, Measured, Split, Suite, checks, reported
 from claimbench_reference.dct.model import Join
 from claimbench_studies.dct.fault import BAG_STYLES, JOINS, STORY, passes
 from claimbench_studies.dct.pipeline import MAIN_SEEDS, Variant, classify

@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from claimbench import Detail, Details, Measured, Split, Suite, below, checks, exactly
-from claimbench.suite.experiment import Dataset
+from claimbench import Dataset, Detail, Details, Measured, Split, Suite, below, checks, exactly
 from claimbench_reference.dct.model import Join
 from claimbench_studies.dct.fault import BAG_STYLES, JOINS, STORY
 from claimbench_studies.dct.pipeline import MAIN_SEEDS, Setup, Variant
