@@ -7,6 +7,7 @@ from claimbench_reference.bovw.kernels import intersection_kernel, kernel_svm
 from claimbench_reference.bovw.opencv import detected_orb, detected_sift, opencv_sift
 from claimbench_reference.bovw.paper_sift import paper_sift
 from claimbench_reference.bovw.pipeline import bovw_pipeline, linear_svm
+from claimbench_reference.bovw.saving import load_pipeline, save_pipeline
 from claimbench_reference.bovw.sift import DenseSift, Located, dense_sift
 
 __all__ = [
@@ -23,8 +24,10 @@ __all__ = [
     "kernel_svm",
     "level_weights",
     "linear_svm",
+    "load_pipeline",
     "opencv_sift",
     "paper_sift",
     "sample_descriptors",
+    "save_pipeline",
     "unit_rows",
 ]

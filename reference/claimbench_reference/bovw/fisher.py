@@ -24,7 +24,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from claimbench_reference.bovw.codebook import normalise, sample_descriptors, unit_rows
 from claimbench_reference.bovw.histograms import regions
-from claimbench_reference.bovw.search import Points
+from claimbench_reference.bovw.quantised import Floats
 from claimbench_reference.bovw.sift import Located
 from claimbench_reference.parallel import thread_map
 
@@ -40,6 +40,18 @@ class FisherVectors(TransformerMixin, BaseEstimator):
     Each region's vector is square-rooted, keeping signs, and L2-normalised. The whole
     row has length 1, and ``2 * k * components`` columns for each region.
 
+    Parameters
+    ----------
+    k : int, default 64
+        The number of Gaussians.
+    components : int, default 64
+        The columns that PCA keeps.
+    levels : int, default 1
+        The levels of the spatial pyramid.
+    random_state : int, default 0
+
+    Examples
+    --------
     >>> from claimbench_reference.bovw import DenseSift
     >>> images = np.random.default_rng(0).integers(0, 256, (4, 64, 64), dtype=np.uint8)
     >>> FisherVectors(k=2, components=3).fit_transform(DenseSift().transform(images)).shape
@@ -55,6 +67,7 @@ class FisherVectors(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, images: Sequence[Located], y: object = None) -> Self:
+        """Fit the PCA and the mixture to a sample of these descriptors. ``y`` is unused."""
         rng = np.random.default_rng(self.random_state)
         sample = normalise(sample_descriptors(images, SAMPLE_SIZE, rng), "root")
         self.pca_ = PCA(self.components, svd_solver="covariance_eigh").fit(sample)
@@ -69,11 +82,12 @@ class FisherVectors(TransformerMixin, BaseEstimator):
             self.mixture_.fit(self.pca_.transform(sample))  # a fixed number of steps, on purpose
         return self
 
-    def transform(self, images: Sequence[Located]) -> Points:
+    def transform(self, images: Sequence[Located]) -> Floats:
+        """One row for each image's descriptors."""
         check_is_fitted(self)
         return np.stack(thread_map(self._encode, images))
 
-    def _encode(self, image: Located) -> Points:
+    def _encode(self, image: Located) -> Floats:
         x = (normalise(image.values, "root") - self.pca_.mean_) @ self.pca_.components_.T
         powers = np.hstack([np.ones((len(x), 1), np.float32), x, x**2])
         log_odds = powers @ self._log_density().T
@@ -86,14 +100,14 @@ class FisherVectors(TransformerMixin, BaseEstimator):
         rooted = np.sign(gradients) * np.sqrt(np.abs(gradients))
         return unit_rows(unit_rows(rooted).reshape(1, -1)).ravel()
 
-    def _log_density(self) -> Points:
+    def _log_density(self) -> Floats:
         """Each weighted Gaussian's log density, up to a constant, as factors of 1, x and x ** 2."""
         mean, variance = self.mixture_.means_, self.mixture_.covariances_
         spread = (mean**2 / variance + np.log(variance)).sum(axis=1)
         constant = np.log(self.mixture_.weights_) - spread / 2
         return np.column_stack([constant, mean / variance, -0.5 / variance]).astype(np.float32)
 
-    def _gradient(self, sums: Points) -> NDArray[np.floating]:
+    def _gradient(self, sums: Floats) -> NDArray[np.floating]:
         mean, variance = self.mixture_.means_, self.mixture_.covariances_
         weight = self.mixture_.weights_[:, None]
         count, first, second = np.split(sums, [1, 1 + self.components], axis=1)

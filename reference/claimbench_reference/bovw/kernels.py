@@ -15,6 +15,13 @@ def intersection_kernel(left: ArrayLike, right: ArrayLike) -> NDArray[np.float32
 
     An empty bin adds nothing, so only the occupied bins of each left row are visited.
 
+    Parameters
+    ----------
+    left, right : arrays of shape (images, bins)
+        Histograms.
+
+    Examples
+    --------
     >>> intersection_kernel([[1, 0, 3]], [[2, 2, 2], [0, 4, 0]]).tolist()
     [[3.0, 0.0]]
     """
@@ -36,5 +43,11 @@ def intersection_kernel(left: ArrayLike, right: ArrayLike) -> NDArray[np.float32
 
 
 def kernel_svm(C: float = 1.0) -> OneVsRestClassifier:
-    """One-vs-rest. Each row of its input is an example's kernel with every training example."""
+    """One-vs-rest. Each row of its input is an example's kernel with every training example.
+
+    Parameters
+    ----------
+    C : float, default 1
+        The inverse strength of the regularisation.
+    """
     return OneVsRestClassifier(SVC(C=C, kernel="precomputed"))

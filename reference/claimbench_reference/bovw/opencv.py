@@ -10,7 +10,15 @@ from claimbench_reference.bovw.sift import Located, grid_points
 def opencv_sift(
     image: NDArray[np.uint8], step: int = 6, size: int = 16, angle: float = -1
 ) -> NDArray[np.float32]:
-    """`SIFT.compute` on the article's grid. Its keypoints have OpenCV's default angle, -1."""
+    """OpenCV's ``SIFT.compute`` on the article's grid: one row for each grid point.
+
+    Parameters
+    ----------
+    image, step, size
+        As for `dense_sift`.
+    angle : float, default -1
+        Of each keypoint, in degrees. The article leaves it at OpenCV's default.
+    """
     ys, xs = (grid_points(length, step, size) for length in image.shape)
     keypoints = [cv2.KeyPoint(x, y, size, angle) for y in ys for x in xs]
     return np.asarray(cv2.SIFT.create().compute(image, keypoints)[1])

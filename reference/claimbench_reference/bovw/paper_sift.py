@@ -10,16 +10,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench_reference.bovw.pooling import Kernel, pool_bins
+from claimbench_reference.bovw.pooling import ORIENTATIONS, BinWeights, Gradients, pool_bins
 from claimbench_reference.bovw.sift import (
     BINS,
-    ORIENTATIONS,
     SCALE,
     WIDTH,
     Located,
     grid_places,
     grid_points,
-    quantise,
+    to_bytes,
 )
 
 PATCH, STEP = 16, 8
@@ -32,13 +31,13 @@ def paper_sift(image: NDArray[np.uint8]) -> Located:
     if not len(places):
         return Located(np.empty((0, WIDTH), np.uint8), places)
     ys, xs = (grid_points(length, STEP, PATCH) for length in image.shape)
-    raw = pool_bins(_orientation_planes(image), _bin_weights(), ys, xs)
+    raw = pool_bins(_gradients(image), _bin_weights(), ys, xs).reshape(-1, WIDTH)
     is_faint = np.vecdot(raw, raw)[:, None] <= 1
     unnormalised = cv2.convertScaleAbs(raw, alpha=SCALE)
-    return Located(np.where(is_faint, unnormalised, quantise(raw)), places)
+    return Located(np.where(is_faint, unnormalised, to_bytes(raw)), places)
 
 
-def _orientation_planes(image: NDArray[np.uint8]) -> NDArray[np.float32]:
+def _gradients(image: NDArray[np.uint8]) -> Gradients:
     slope = np.gradient(SMOOTHING)
     slope *= 2 / np.abs(slope).sum() / 255
     dx, dy = (
@@ -46,14 +45,15 @@ def _orientation_planes(image: NDArray[np.uint8]) -> NDArray[np.float32]:
         for across, down in [(slope, SMOOTHING), (SMOOTHING, slope)]
     )
     angles = np.linspace(0, 2 * np.pi, ORIENTATIONS, endpoint=False, dtype=np.float32)
-    along = np.maximum(np.dstack([dx, dy]) @ np.stack([np.cos(angles), np.sin(angles)]), 0)
-    cosine = along / (np.hypot(dx, dy)[..., None] + np.finfo(np.float32).tiny)
-    return np.asarray(along * np.square(np.square(np.square(cosine))), np.float32)
+    along = np.maximum(np.cos(angles)[:, None, None] * dx + np.sin(angles)[:, None, None] * dy, 0)
+    cosine = along / (np.hypot(dx, dy) + np.finfo(np.float32).tiny)
+    planes = along * np.square(np.square(np.square(cosine)))
+    return Gradients(np.zeros(image.shape, np.uint8), tuple(planes))
 
 
 @cache
-def _bin_weights() -> Kernel:
+def _bin_weights() -> BinWeights:
     """Triangles across the patch, and a last column of zeros to centre them on a grid point."""
     in_bins = (np.arange(PATCH) + 0.5) * BINS / PATCH - 0.5
     triangles = np.maximum(1 - np.abs(in_bins - np.arange(BINS)[:, None]), 0)
-    return Kernel(np.pad(triangles, [(0, 0), (0, 1)]))
+    return BinWeights(np.pad(triangles, [(0, 0), (0, 1)]))

@@ -39,6 +39,8 @@ class Block(nn.Module):
 
 
 class ResNet18(nn.Module):
+    """The convolutional layers of He and others (2016), ending in global average pooling."""
+
     def __init__(self) -> None:
         super().__init__()
         self.conv1 = nn.Conv2d(3, 64, 7, stride=2, padding=3, bias=False)
@@ -58,19 +60,31 @@ def load_resnet18(weights: Path) -> ResNet18:
     """Read a safetensors checkpoint, leaving out its classifier."""
     model, tensors = ResNet18(), safetensors.torch.load(weights.read_bytes())
     model.load_state_dict(
-        {name: one for name, one in tensors.items() if not name.startswith("fc.")}
+        {name: tensor for name, tensor in tensors.items() if not name.startswith("fc.")}
     )
     return model.eval()
 
 
 @torch.inference_mode()
 def cnn_features(model: ResNet18, images: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
-    """The pooled last layer for each grey image, which is first stretched to 224 x 224."""
+    """The pooled last layer for each grey image, which is first stretched to 224 x 224.
+
+    Parameters
+    ----------
+    model : ResNet18
+    images : sequence of uint8 arrays of shape (height, width)
+
+    Returns
+    -------
+    float32 array of shape (images, 512)
+    """
     mean, deviation = torch.tensor([IMAGENET_MEAN, IMAGENET_DEVIATION])
     features = []
     for start in range(0, len(images), BATCH):
         batch = images[start : start + BATCH]
-        grey = np.stack([cv2.resize(x, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for x in batch])
+        grey = np.stack(
+            [cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for image in batch]
+        )
         colour = (torch.from_numpy(grey)[..., None] / 255 - mean) / deviation
         features.append(model(colour.permute(0, 3, 1, 2)))  # channels stay last in memory: faster
     return torch.cat(features).numpy()

@@ -2,107 +2,93 @@
 
 Usage
 -----
->>> points = np.float32([[0, 0], [0, 1], [9, 9]])
->>> Search(np.float32([[8, 8], [1, 1]]), Levels.spanning(points)).nearest(points).tolist()
+>>> points = Quantised.exact(np.uint8([[0, 0], [0, 1], [9, 9]]))
+>>> Search(np.float32([[8, 8], [1, 1]])).nearest(points).tolist()
 [1, 1, 0]
 
 Why it is fast
 --------------
-The centre nearest to ``x`` maximises ``x . c - |c|^2 / 2``: one product and one ``argmax``. SIFT
-descriptors have 8 bits a value to begin with, so points and centres are rounded to 256 levels.
-With AVX-512 VNNI, the product of bytes is four times as fast as that of floats. Elsewhere the same
-integers are multiplied as floats, which is exact up to 512 columns, so the answers are the same.
+The centre nearest to ``x`` has the best score ``x . c - |c|^2 / 2``. Points are bytes already, and
+each centre is rounded to bytes too. With AVX-512 VNNI, `vnni` multiplies them and keeps the best
+score in one pass. Elsewhere BLAS multiplies the same integers as floats, which is exact up to 512
+columns, and the other steps are the same operations in the same order. So the answers are the same.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Self
+from collections.abc import Iterator
+from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
-Points = NDArray[np.float32]
-Bytes = NDArray[np.uint8]
-Product = Callable[[Bytes, NDArray[Any]], NDArray[Any]]
+from claimbench_reference.bovw import vnni
+from claimbench_reference.bovw.quantised import Floats, Quantised
 
-SCORES_AT_ONCE = 1 << 20
+Labels = NDArray[np.int32]
 
-
-@dataclass(frozen=True)
-class Levels:
-    """256 evenly spaced values, the same for every column."""
-
-    lowest: float
-    step: float
-
-    @classmethod
-    def spanning(cls, points: Points) -> Self:
-        lowest, highest = float(points.min()), float(points.max())
-        return cls(lowest, (highest - lowest) / 255 or 1)
-
-    def round(self, points: Points) -> Bytes:
-        """The index of the level nearest to each value."""
-        scale, shift = 1 / self.step, -self.lowest / self.step
-        return np.asarray(cv2.addWeighted(points, scale, points, 0, shift, dtype=cv2.CV_8U))
+SCORES_AT_ONCE = 1 << 18  # so that they stay in cache
 
 
 class Search:
-    def __init__(self, centres: Points, levels: Levels) -> None:
-        self._levels = levels
-        self._product, operand, total = _best_product()
-        rounded = levels.round(centres).astype(np.int32)
-        # Moving every centre by 128 fits it in a signed byte, and changes a point's scores alike.
-        self._centres: NDArray[Any] = (rounded.T - 128).astype(operand, order="C")
-        self._halves = (np.vecdot(rounded, rounded) // 2).astype(total)
+    """Finds the centres nearest to points.
 
-    def nearest(self, points: Points) -> NDArray[np.intp]:
-        """The index of the centre nearest to each point."""
-        labels = np.empty(len(points), np.intp)
-        for rows, _, scores in self._blocks(points):
-            scores.argmax(axis=1, out=labels[rows])
-        return labels
+    Parameters
+    ----------
+    centres : float32 array of shape (centres, width)
+    """
 
-    def several_nearest(self, points: Points, count: int) -> tuple[NDArray[np.intp], Points]:
+    def __init__(self, centres: Floats) -> None:
+        rounded = Quantised.rounded(centres)
+        self._codes = (rounded.codes - np.uint8(rounded.zero_point)).view(np.int8)
+        self._scales, self._half_squares = rounded.scales, rounded.squared_lengths() / 2
+        self._packed = None
+        if vnni.is_available():
+            self._packed = vnni.PackedCentres(self._codes, self._scales, self._half_squares)
+
+    def nearest(self, points: Quantised) -> Labels:
+        """The index of the centre nearest to each point. A tie goes to the first."""
+        return self.best(points)[0]
+
+    def best(self, points: Quantised) -> tuple[Labels, Floats]:
+        """`nearest`, and its score. The squared distance is ``|x|^2 - 2 * score``."""
+        self._require_width(points)
+        if self._packed is not None:
+            return self._packed.best(points.codes, points.scales, points.zero_point)
+        labels, scores = self._top(points, 1)
+        return labels[:, 0].copy(), scores[:, 0]
+
+    def several_nearest(self, points: Quantised, count: int) -> tuple[Labels, Floats]:
         """The ``count`` nearest centres of each point, nearest first, and their distances."""
-        labels = np.empty((len(points), count), np.intp)
-        squares = np.empty((len(points), count), np.float32)
-        for rows, rounded, scores in self._blocks(points):
-            each, wide = np.arange(len(scores)), rounded.astype(np.int32)
-            own = np.vecdot(wide, wide - 2 * 128)
+        self._require_width(points)
+        labels, scores = self._top(points, count)
+        return labels, np.sqrt(np.maximum(points.squared_lengths()[:, None] - 2 * scores, 0))
+
+    def _top(self, points: Quantised, count: int) -> tuple[Labels, Floats]:
+        labels = np.empty((len(points), count), np.int32)
+        best = np.empty((len(points), count), np.float32)
+        for rows, scores in self._score_blocks(points):
+            each = np.arange(len(scores))
             for rank in range(count):  # for a few, repeated argmax beats a partial sort
                 labels[rows, rank] = winners = scores.argmax(axis=1)
-                squares[rows, rank] = own - 2 * scores[each, winners]
-                scores[each, winners] = np.iinfo(np.int32).min
-        return labels, np.sqrt(np.maximum(squares, 0)) * np.float32(self._levels.step)
+                best[rows, rank] = scores[each, winners]
+                scores[each, winners] = -np.inf
+        return labels, best
 
-    def _blocks(self, points: Points) -> Iterator[tuple[slice, Bytes, NDArray[Any]]]:
-        height = max(SCORES_AT_ONCE // len(self._halves), 1)
+    def _score_blocks(self, points: Quantised) -> Iterator[tuple[slice, Floats]]:
+        height = max(SCORES_AT_ONCE // len(self._codes), 1)
         for start in range(0, len(points), height):
             rows = slice(start, start + height)
-            rounded = self._levels.round(points[rows])
-            scores = self._product(rounded, self._centres)
-            scores -= self._halves
-            yield rows, rounded, scores
+            codes = np.subtract(points.codes[rows], points.zero_point, dtype=np.float32)
+            scores = codes @ self._float_codes
+            scores *= points.scales[rows, None]
+            scores *= self._scales
+            scores -= self._half_squares
+            yield rows, scores
 
+    @cached_property
+    def _float_codes(self) -> Floats:
+        return self._codes.T.astype(np.float32, order="C")
 
-@cache
-def _best_product() -> tuple[Product, type, type]:
-    """A way to multiply bytes by centres, with the types of its centres and of its result."""
-    import torch  # slow to import, and numpy has no fast product of integers
-
-    openmp = ThreadpoolController().select(user_api="openmp")
-
-    def product(points: Bytes, centres: NDArray[np.int8]) -> NDArray[np.int32]:
-        torch.get_num_threads()  # a thread's first use of torch would undo the limit below
-        with openmp.limit(limits=1):  # callers spread the work themselves
-            return torch._int_mm(torch.from_numpy(points), torch.from_numpy(centres)).numpy()
-
-    # ONEDNN_MAX_CPU_ISA can forbid VNNI, and the instructions before it overflow.
-    largest = np.full((64, 128), 255, np.uint8), np.full((128, 64), 127, np.int8)
-    has_vnni = torch.cpu.get_capabilities().get("avx512_vnni")
-    if has_vnni and (product(*largest) == 128 * 255 * 127).all():
-        return product, np.int8, np.int32
-    return np.matmul, np.float32, np.float32
+    def _require_width(self, points: Quantised) -> None:
+        found, expected = points.codes.shape[1], self._codes.shape[1]
+        if found != expected:
+            raise ValueError(f"The descriptors are {found} wide, but the centres are {expected}.")

@@ -1,5 +1,6 @@
 """From formula text to an image, a spectrum and a small two-input Transformer."""
 
+from claimbench_reference.dct.classifier import FormulaClassifier
 from claimbench_reference.dct.formulas import ALGEBRA, CHEMISTRY, Notation, generate
 from claimbench_reference.dct.model import FormulaConfig, FormulaTransformer
 from claimbench_reference.dct.rendering import draw, render
@@ -10,6 +11,7 @@ __all__ = [
     "ALGEBRA",
     "CHEMISTRY",
     "BagOfWords",
+    "FormulaClassifier",
     "FormulaConfig",
     "FormulaTransformer",
     "Notation",

@@ -73,6 +73,15 @@ def generate(
 ) -> tuple[list[str], NDArray[np.int64]]:
     """``count`` distinct formulas and their classes, which take turns.
 
+    Parameters
+    ----------
+    count : int
+        At most 100,000.
+    rng : numpy.random.Generator
+    notation : Notation, default ALGEBRA
+
+    Examples
+    --------
     >>> texts, classes = generate(3, np.random.default_rng(0))
     >>> classes.tolist(), "^" in texts[2]
     ([0, 1, 2], True)

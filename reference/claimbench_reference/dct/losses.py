@@ -8,16 +8,18 @@ from claimbench_reference.dct.spectra import dct_basis
 
 
 def cross_entropy(logits: Tensor, classes: Tensor, smoothing: float = 0.1) -> Tensor:
+    """Cross-entropy of [B, classes] logits, with the article's label ``smoothing``."""
     return F.cross_entropy(logits, classes, label_smoothing=smoothing)
 
 
 def focal(logits: Tensor, classes: Tensor, gamma: float = 2.0) -> Tensor:
-    """Cross-entropy that discounts easy examples (Lin and others, 2017)."""
-    surprise = F.cross_entropy(logits, classes, reduction="none")
-    return ((-torch.expm1(-surprise)) ** gamma * surprise).mean()
+    """Cross-entropy that discounts easy examples, by a power ``gamma`` (Lin and others, 2017)."""
+    entropies = F.cross_entropy(logits, classes, reduction="none")
+    return ((-torch.expm1(-entropies)) ** gamma * entropies).mean()
 
 
 def mse(predicted: Tensor, target: Tensor) -> Tensor:
+    """The mean squared error."""
     return F.mse_loss(predicted, target)
 
 

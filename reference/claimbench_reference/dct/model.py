@@ -20,6 +20,23 @@ SMALL = EncoderConfig(width=64, depth=2, heads=4, hidden=256)
 
 @dataclass(frozen=True)
 class FormulaConfig:
+    """The shape of a `FormulaTransformer`. The defaults are the article's.
+
+    Parameters
+    ----------
+    vocabulary : int
+        The width of a bag, V.
+    outputs : int, default 10
+    join : Join, default "concat"
+        How the spectrum and the bag meet.
+    side : int, default 128
+        Of a spectrum, S.
+    patch : int, default 16
+        The side of the square that becomes one token.
+    positions : PositionKind, default "2d"
+    encoder : EncoderConfig, default SMALL
+    """
+
     vocabulary: int
     outputs: int = 10
     join: Join = "concat"
@@ -30,6 +47,8 @@ class FormulaConfig:
 
 
 class SpectrumEncoder(nn.Module):
+    """Cuts a spectrum into patches, and returns the encoder's class token."""
+
     def __init__(self, config: FormulaConfig) -> None:
         super().__init__()
         self.patch, width = config.patch, config.encoder.width
@@ -45,6 +64,12 @@ class SpectrumEncoder(nn.Module):
 class FormulaTransformer(nn.Module):
     """Maps spectra [B, S, S] and bags [B, V] to [B, outputs]; as a ``pair``, to [B, 2, outputs].
 
+    Parameters
+    ----------
+    config : FormulaConfig
+
+    Examples
+    --------
     >>> model = FormulaTransformer(FormulaConfig(vocabulary=30))
     >>> model(torch.zeros(2, 128, 128), torch.zeros(2, 30)).shape
     torch.Size([2, 10])

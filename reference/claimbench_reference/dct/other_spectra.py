@@ -38,8 +38,8 @@ def gabor_spectra(images: NDArray[np.uint8]) -> Floats:
     def transform(chunk: NDArray[np.uint8]) -> Floats:
         fourier = scipy.fft.fft2(chunk / np.float32(255))
         maps = []
-        for one in gains:
-            energy = np.abs(scipy.fft.ifft2(fourier * one, overwrite_x=True))
+        for gains_at_angle in gains:
+            energy = np.abs(scipy.fft.ifft2(fourier * gains_at_angle, overwrite_x=True))
             rows = energy.reshape(-1, height // 8, 8, width).sum(axis=2)
             maps.append(rows.reshape(-1, height // 8, width // 8, 8).sum(axis=3))
         return normalise(np.block([maps[:2], maps[2:]]))

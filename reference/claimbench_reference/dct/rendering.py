@@ -38,7 +38,19 @@ def draw(
     side: int = SIDE,
     antialias: bool = True,
 ) -> NDArray[np.uint8]:
-    """Draw one text in any font, centred by its bounding box."""
+    """Draw one text in any font, centred by its bounding box.
+
+    Parameters
+    ----------
+    text : str
+    font : str, default "DejaVuSansMono"
+        The name of a font that comes with matplotlib.
+    size : int, default 12
+        Of the font, in pixels.
+    side : int, default 128
+        Of the canvas.
+    antialias : bool, default True
+    """
     canvas = Image.new("L", (side, side))
     pen = ImageDraw.Draw(canvas)
     pen.fontmode = "L" if antialias else "1"
@@ -48,7 +60,19 @@ def draw(
 
 
 def render(texts: Sequence[str], size: int = SIZE, side: int = SIDE) -> NDArray[np.uint8]:
-    """Draw texts in the monospaced font: [len(texts), side, side]."""
+    """Draw texts in the monospaced font: [len(texts), side, side].
+
+    Parameters
+    ----------
+    texts : sequence of str
+    size, side
+        As for `draw`.
+
+    Raises
+    ------
+    ValueError
+        If a text does not fit the canvas, or has a character that the font lacks.
+    """
     images = np.zeros((len(texts), side, side), np.uint8)
     for image, text in zip(images, texts, strict=True):
         for glyph, x, y in lay_out(text, size, side):

@@ -33,6 +33,7 @@ def dct2(images: Floats) -> Floats:
 
 
 def idct2(coefficients: Floats) -> Floats:
+    """The inverse of `dct2`."""
     return np.asarray(scipy.fft.idctn(coefficients, axes=(-2, -1), norm="ortho"))
 
 
@@ -50,6 +51,7 @@ def normalise(coefficients: Floats) -> Floats:
 
 
 def standardise(samples: Floats) -> Floats:
+    """Give each sample a mean of 0 and a deviation of 1, over the last two axes."""
     mean = samples.mean(axis=(-2, -1), keepdims=True)
     return np.asarray((samples - mean) / (samples.std(axis=(-2, -1), keepdims=True) + EPSILON))
 
@@ -61,7 +63,14 @@ def corner(images: NDArray[np.uint8], keep: float = KEEP) -> NDArray[np.float32]
 
 
 def spectra(images: NDArray[np.uint8], keep: float = KEEP) -> NDArray[np.float32]:
-    """``normalise(low_pass(dct2(images / 255), keep))`` for a batch of 8-bit images."""
+    """``normalise(low_pass(dct2(images / 255), keep))`` for a batch of 8-bit images.
+
+    Parameters
+    ----------
+    images : uint8 array of shape (images, height, width)
+    keep : float, default 0.25
+        The share of each axis, from the lowest frequency, that the mask keeps.
+    """
     result = np.empty(images.shape, np.float32)
     area = images.shape[1] * images.shape[2]
 

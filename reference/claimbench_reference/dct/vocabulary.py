@@ -18,8 +18,18 @@ UNKNOWN = "<unknown word>"  # no tokeniser yields a token with a space in it
 
 
 def tokenise(text: str, tokeniser: Tokeniser = "mixed", ngrams: Sequence[int] = (1,)) -> list[str]:
-    """Split a text. ``mixed`` keeps runs of digits whole, and splits all else into characters.
+    """Split a text into tokens.
 
+    Parameters
+    ----------
+    text : str
+    tokeniser : {"mixed", "character", "space"}, default "mixed"
+        ``mixed`` keeps runs of digits whole, and splits all else into characters.
+    ngrams : sequence of int, default (1,)
+        The lengths of the runs of tokens to return.
+
+    Examples
+    --------
     >>> tokenise("3x + 12")
     ['3', 'x', '+', '12']
     >>> tokenise("3x + 1", "character", ngrams=(2,))
@@ -33,8 +43,24 @@ def tokenise(text: str, tokeniser: Tokeniser = "mixed", ngrams: Sequence[int] = 
 
 
 class BagOfWords(TransformerMixin, BaseEstimator):
-    """Count tokens. Column 0 takes those seen fewer than ``min_count`` times in training.
+    """Count tokens. Column 0 takes those that are not in the vocabulary.
 
+    Parameters
+    ----------
+    tokeniser, ngrams
+        As for `tokenise`.
+    min_count : int, default 1
+        How often training must see a token to give it a column.
+    tfidf : bool, default False
+        Weight the counts by inverse document frequency, and scale each row to length 1.
+
+    Attributes
+    ----------
+    vocabulary_ : dict of str to int
+        The column of each token.
+
+    Examples
+    --------
     >>> bag = BagOfWords().fit(["x + 1", "x - 2"])
     >>> list(bag.vocabulary_)
     ['<unknown word>', '+', '-', '1', '2', 'x']
@@ -55,6 +81,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         self.tfidf = tfidf
 
     def fit(self, texts: Sequence[str], y: object = None) -> Self:
+        """Learn the vocabulary from these texts. ``y`` is unused."""
         documents = self._documents(texts)
         counts = Counter(token for tokens in documents for token in tokens)
         kept = sorted(token for token, count in counts.items() if count >= self.min_count)
@@ -63,6 +90,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, texts: Sequence[str]) -> csr_array:
+        """One sparse row for each text."""
         check_is_fitted(self)
         counts = self._count(self._documents(texts))
         return counts if self.idf_ is None else csr_array(self.idf_.transform(counts))

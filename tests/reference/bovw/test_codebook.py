@@ -5,7 +5,8 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from claimbench_reference.bovw import Codebook, DenseSift, Histograms, search, unit_rows
+from claimbench_reference.bovw import Codebook, DenseSift, Histograms, search, unit_rows, vnni
+from claimbench_reference.bovw.quantised import Quantised
 
 
 def test_rounding_rarely_changes_a_word_and_no_processor_does(scenes, monkeypatch):
@@ -14,7 +15,7 @@ def test_rounding_rarely_changes_a_word_and_no_processor_does(scenes, monkeypatc
     points = unit_rows(np.concatenate([image.values for image in described]))
     words = np.concatenate([image.values for image in codebook.transform(described)])
     assert np.mean(words == cdist(points, codebook.centres_).argmin(axis=1)) > 0.98
-    monkeypatch.setattr(search, "_best_product", lambda: (np.matmul, np.float32, np.float32))
+    monkeypatch.setattr(vnni, "is_available", lambda: False)
     monkeypatch.setattr(search, "SCORES_AT_ONCE", 1000)
     in_floats = Codebook(50).fit(described).transform(described)
     assert np.array_equal(np.concatenate([image.values for image in in_floats]), words)
@@ -40,7 +41,7 @@ def test_root_descriptors_are_roots_of_l1_shares(described):
 def test_soft_assignment_shares_each_vote_by_inverse_distance(described, no_descriptors):
     codebook = Codebook(12).fit(described)
     points = codebook.embed(described[0].values)
-    distances = cdist(*map(codebook.levels_.round, (points, codebook.centres_)))
+    distances = cdist(points, Quantised.rounded(codebook.centres_).floats())
     votes = np.where(distances <= np.sort(distances)[:, [2]], 1 / distances, 0)
     soft, empty = codebook.soft_histograms([described[0], no_descriptors], neighbours=3)
     np.testing.assert_allclose(soft, normalize(votes, "l1").mean(axis=0), atol=1e-5)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,3 +26,10 @@ def test_pyramid_levels_agree(image):
     checks.check_close(4 * whole, Histograms(7).transform([image]))
     checks.check_close(halves.sum(axis=0), whole[0])
     checks.check_close(quarters.reshape(2, 2, 2, 2, 7).sum(axis=(1, 3)).reshape(4, 7), 2 * halves)
+
+
+def test_the_width_is_the_codebooks_even_if_its_last_words_never_occur():
+    words, places = np.array([0, 1]), np.zeros((2, 2), np.float32)
+    assert Histograms().transform([Located(words, places, 5)]).shape == (1, 5)
+    with pytest.raises(ValueError, match="needs its own k"):
+        Histograms().transform([Located(words, places)])
