@@ -72,7 +72,7 @@ def test_a_lucky_guess_under_dropout_is_not_memorising():
     model, targets = nn.Sequential(*layers), torch.arange(80) // 40
     checks.check_memorises(model, torch.randn(80, 2) + 4 * targets[:, None], targets)
     with pytest.raises(CheckFailed, match="Input 0 is the same"):
-        checks.check_memorises(model[::2].append(layers[3]), torch.ones(80, 2), targets)
+        checks.check_memorises(model[2:], torch.ones(80, 16), targets, samples=2)
 
 
 def test_inputs_that_do_not_fit_the_targets_are_refused(task):
