@@ -10,7 +10,8 @@ from claimbench.stats.decisions import Hypothesis, Question
 from claimbench.stats.intervals import Estimate
 from claimbench.stats.series import Limits, Series
 from claimbench.suite.claims import Claim, Condition
-from claimbench.suite.quantity import Quantity, Reading
+from claimbench.suite.experiment import Reading, readings_of
+from claimbench.suite.quantity import Quantity
 from claimbench.suite.rules import Rule
 
 
@@ -74,7 +75,7 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
 
 def measure_quantity(quantity: Quantity, results: Results) -> Estimate:
     """Estimate a quantity whose cells have run, or say why that cannot be done."""
-    for reading in quantity.readings():
+    for reading in readings_of(quantity):
         names = results.metric_names(reading.cell)
         if reading.metric not in names:
             raise SuiteError(f"{reading.cell} returns {', '.join(names)}, but no {reading.metric}.")

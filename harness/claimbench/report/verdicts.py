@@ -19,7 +19,7 @@ from claimbench.stats.decisions import (
 )
 from claimbench.stats.intervals import Estimate
 from claimbench.suite.claims import Claim, Need, Verdict
-from claimbench.suite.experiment import Cell
+from claimbench.suite.experiment import Cell, readings_of
 from claimbench.suite.quantity import Quantity
 from claimbench.suite.suite import Suite
 from claimbench.support.markup import number
@@ -90,7 +90,7 @@ def judge(claim: Claim, results: Results, command_for: CommandFor, figures: int 
     ran = [
         condition
         for condition in claim.conditions
-        if all(reading.cell in results.runs for reading in condition.quantity.readings())
+        if all(reading.cell in results.runs for reading in readings_of(condition.quantity))
     ]
     if claim.anywhere and ran:
         partial = _weigh(dataclasses.replace(claim, conditions=ran), results, figures)
@@ -223,7 +223,7 @@ def state_findings(suite: Suite, results: Results, claims: list[Judgement]) -> l
         is_measured = all(
             reading.cell in results.runs and reading.metric in results.metric_names(reading.cell)
             for quantity in quantities.values()
-            for reading in quantity.readings()
+            for reading in readings_of(quantity)
         )
         if is_measured and all(verdicts[id] in wanted for id, wanted in conclusion.when.items()):
             figures = {name: _in_words(quantity, results) for name, quantity in quantities.items()}
@@ -235,7 +235,7 @@ def _in_words(quantity: Quantity, results: Results) -> str:
     mean = results.estimate(quantity).mean
     if not results.is_percentage(quantity):
         return number(mean)
-    return number(mean, percent=True) + ("%" if len(quantity.readings()) == 1 else " points")
+    return number(mean, percent=True) + ("%" if len(readings_of(quantity)) == 1 else " points")
 
 
 def _finite(value: float) -> float | None:

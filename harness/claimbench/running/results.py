@@ -13,9 +13,9 @@ from claimbench.running.store import Run
 from claimbench.stats.intervals import Estimate, Term, estimate, variance_over_seeds
 from claimbench.stats.sampling import Hashes, Sampling, Units, always_overlap, number_units
 from claimbench.stats.series import UNBOUNDED, Floats, Limits, MetricKind, Series
-from claimbench.suite.experiment import Cell, Dataset
+from claimbench.suite.experiment import Cell, Dataset, Reading, readings_of
 from claimbench.suite.metric_names import metric_range
-from claimbench.suite.quantity import Quantity, Reading
+from claimbench.suite.quantity import Quantity
 
 
 class _Examples(NamedTuple):
@@ -75,7 +75,7 @@ class Results:
 
     def series(self, quantity: Quantity) -> dict[Reading, Series]:
         """The values of each reading of a quantity, paired by seed and by example."""
-        kinds = {reading: self._kind(reading) for reading in quantity.readings()}
+        kinds = {reading: self._kind(reading) for reading in readings_of(quantity)}
         seeds = self._shared_seeds(reading for reading in kinds if kinds[reading] != "exact")
         runs = {
             reading: [
@@ -101,7 +101,7 @@ class Results:
 
     def is_percentage(self, quantity: Quantity) -> bool:
         """Whether a quantity is an accuracy, or a sum or difference of accuracies."""
-        metrics = (self.runs[r.cell][0].outputs.metrics[r.metric] for r in quantity.readings())
+        metrics = (self.runs[r.cell][0].outputs.metrics[r.metric] for r in readings_of(quantity))
         return quantity.keeps_unit() and all(metric.kind == "hits" for metric in metrics)
 
     def _kind(self, reading: Reading) -> MetricKind:

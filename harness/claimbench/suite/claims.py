@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from claimbench.errors import SuiteError
-from claimbench.suite.experiment import Cell
-from claimbench.suite.quantity import Quantity, Reading
+from claimbench.suite.experiment import Cell, Reading, readings_of
+from claimbench.suite.quantity import Quantity
 from claimbench.suite.rules import Rule
 from claimbench.suite.writeup.printed import Printed
 
@@ -65,7 +65,7 @@ class Claim:
 
     def readings(self) -> list[Reading]:
         """Every metric of a cell that the claim depends on."""
-        return [reading for quantity, _ in self.conditions for reading in quantity.readings()]
+        return [reading for quantity, _ in self.conditions for reading in readings_of(quantity)]
 
     def cells(self) -> list[Cell]:
         """The cells that must run to judge it."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,19 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-import numpy as np
 
 from claimbench.errors import SuiteError
-from claimbench.suite.quantity import Reading
+from claimbench.suite.quantity import Quantity
 from claimbench.suite.split import Split
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PROFILES = ("quick", "standard", "full")
-MOST_CELLS = 100_000
 
-Grid = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
 Details = dict["Cell", list[dict[str, Any]]]
 """For each cell, the `Detail` values of each seed."""
 Drawing = TypeVar("Drawing", bound=Callable[["Figure", Details], None])
@@ -31,6 +27,8 @@ Drawing = TypeVar("Drawing", bound=Callable[["Figure", Details], None])
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A function that returns a `Split`, as `Suite.dataset` registers it."""
+
     name: str
     function: Callable[..., Split]
     wants: tuple[str, ...]
@@ -59,14 +57,32 @@ class Cell:
 
     @cached_property
     def key(self) -> str:
+        """The parameters in a form that does not depend on their order."""
         return params_key(self.params)
 
     @property
     def label(self) -> str:
+        """The parameters as a reader sees them: ``C=1.0, kernel=rbf``."""
         return params_label(self.params)
 
     def __str__(self) -> str:
         return f"{self.experiment.id} {self.label}".strip()
+
+
+@dataclass(frozen=True)
+class Reading(Quantity):
+    """One metric of one cell, as ``cell["accuracy"]`` gives it."""
+
+    cell: Cell
+    metric: str
+
+    def __str__(self) -> str:
+        return f"{self.metric}({self.cell.label})" if self.cell.params else self.metric
+
+
+def readings_of(quantity: Quantity) -> list[Reading]:
+    """The metrics of single cells that a quantity is computed from."""
+    return [variable for variable in quantity.variables() if isinstance(variable, Reading)]
 
 
 @dataclass(eq=False)
@@ -131,40 +147,13 @@ class Experiment:
 
 
 def params_key(params: Mapping[str, Any]) -> str:
+    """`Cell.key`, for parameters read from a file."""
     return msgspec.json.encode(params, order="sorted").decode()
 
 
 def params_label(params: Mapping[str, Any]) -> str:
+    """`Cell.label`, for parameters read from a file."""
     return ", ".join(f"{name}={value}" for name, value in params.items())
-
-
-def expand(grid: Grid) -> list[dict[str, Any]]:
-    """The rows of a grid: all combinations of a dict's lists, or a list of dicts as it is."""
-    if isinstance(grid, Mapping):
-        for name, values in grid.items():
-            if isinstance(values, str) or not isinstance(values, Iterable):
-                raise SuiteError(f"The grid needs a list of values for {name!r}, not {values!r}.")
-        combinations = itertools.islice(itertools.product(*grid.values()), MOST_CELLS + 1)
-        grid = [dict(zip(grid, values, strict=True)) for values in combinations]
-    if not 1 <= len(grid) <= MOST_CELLS:
-        raise SuiteError(f"A grid must have between 1 and {MOST_CELLS:,} cells.")
-    cells = [{name: _plain(name, value) for name, value in row.items()} for row in grid]
-    if len(set(map(params_key, cells))) < len(cells):
-        raise SuiteError("The grid has the same cell twice.")
-    return cells
-
-
-def _plain(name: str, value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if type(value) in (list, tuple):
-        return type(value)(_plain(name, item) for item in value)
-    if value is None or isinstance(value, str | int | float):
-        return value
-    raise SuiteError(
-        f"Grid values are numbers, text, None or tuples of them, but {name!r} has a "
-        f"{type(value).__name__}. List names in the grid, and look the objects up by name."
-    )
 
 
 def wanted_arguments(

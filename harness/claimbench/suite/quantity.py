@@ -5,15 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 from claimbench.stats.series import UNBOUNDED, Limits
 
-if TYPE_CHECKING:
-    from claimbench.suite.experiment import Cell
-
-Slopes = dict["Reading", float]
-Linearised = tuple[float, Slopes]
+Linearised = tuple[float, dict["Quantity", float]]
 
 # For each operator: its value, and its derivatives by the left and the right operand.
 OPERATORS: dict[str, Callable[[float, float], tuple[float, float, float]]] = {
@@ -36,20 +32,20 @@ class Quantity:
     accuracy(C=1.0) - accuracy(C=0.1)
     """
 
-    def readings(self) -> list[Reading]:
-        """The metrics of single cells that it is made of."""
-        raise NotImplementedError
+    def variables(self) -> list[Quantity]:
+        """The quantities that it is computed from: itself, unless it is a formula."""
+        return [self]
 
-    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
-        """The least and the greatest value that it can take, given those of its readings."""
-        raise NotImplementedError
+    def limits(self, of_variables: Mapping[Any, Limits]) -> Limits:
+        """The least and the greatest value that it can take, given those of its variables."""
+        return of_variables[self]
 
-    def linearise(self, means: Mapping[Reading, float]) -> Linearised:
-        """The value at these means, and its derivative by each reading."""
-        raise NotImplementedError
+    def linearise(self, values: Mapping[Any, float]) -> Linearised:
+        """Its value when its variables have these ``values``, and its derivative by each."""
+        return values[self], {self: 1.0}
 
     def keeps_unit(self) -> bool:
-        """Whether it is only a sum or difference, and so in the unit of its readings."""
+        """Whether it is only a sum or difference, and so in the unit of its variables."""
         return True
 
     def __add__(self, other: Quantity | float) -> Quantity:
@@ -78,26 +74,6 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Reading(Quantity):
-    """One metric of one cell, as ``cell["accuracy"]`` gives it."""
-
-    cell: Cell
-    metric: str
-
-    def readings(self) -> list[Reading]:
-        return [self]
-
-    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
-        return of_readings[self]
-
-    def linearise(self, means: Mapping[Reading, float]) -> Linearised:
-        return means[self], {self: 1.0}
-
-    def __str__(self) -> str:
-        return f"{self.metric}({self.cell.label})" if self.cell.params else self.metric
-
-
-@dataclass(frozen=True)
 class Formula(Quantity):
     """Two quantities, or a quantity and a number, joined by an operator."""
 
@@ -105,23 +81,23 @@ class Formula(Quantity):
     operator: str
     right: Quantity | float
 
-    def readings(self) -> list[Reading]:
-        return [reading for side in self._quantities() for reading in side.readings()]
+    def variables(self) -> list[Quantity]:
+        return [variable for side in self._quantities() for variable in side.variables()]
 
-    def linearise(self, means: Mapping[Reading, float]) -> Linearised:
+    def linearise(self, values: Mapping[Any, float]) -> Linearised:
         (a, a_slopes), (b, b_slopes) = (
-            side.linearise(means) if isinstance(side, Quantity) else (side, {})
+            side.linearise(values) if isinstance(side, Quantity) else (side, {})
             for side in (self.left, self.right)
         )
         value, by_a, by_b = OPERATORS[self.operator](a, b)
         return value, {
-            reading: by_a * a_slopes.get(reading, 0) + by_b * b_slopes.get(reading, 0)
-            for reading in self.readings()
+            variable: by_a * a_slopes.get(variable, 0) + by_b * b_slopes.get(variable, 0)
+            for variable in self.variables()
         }
 
-    def limits(self, of_readings: Mapping[Reading, Limits]) -> Limits:
+    def limits(self, of_variables: Mapping[Any, Limits]) -> Limits:
         left, right = (
-            side.limits(of_readings) if isinstance(side, Quantity) else (side, side)
+            side.limits(of_variables) if isinstance(side, Quantity) else (side, side)
             for side in (self.left, self.right)
         )
         if self.operator == "/" and right[0] <= 0 <= right[1]:

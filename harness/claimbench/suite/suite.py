@@ -16,13 +16,14 @@ from claimbench.suite.experiment import (
     Cell,
     Dataset,
     Experiment,
-    Grid,
-    expand,
+    Reading,
+    readings_of,
     wanted_arguments,
 )
 from claimbench.suite.gates import Gate, declare_gate
+from claimbench.suite.grid import Grid, expand
 from claimbench.suite.inputs import declared_inputs
-from claimbench.suite.quantity import Quantity, Reading
+from claimbench.suite.quantity import Quantity
 from claimbench.suite.rules import Rule
 from claimbench.suite.sources import calling_file, calling_place
 from claimbench.suite.split import Split
@@ -398,8 +399,8 @@ class Suite:
     def _claim_printed(
         self, printed: Printed, text: str, needs: Sequence[Need], expect: Verdict
     ) -> None:
-        self._require_own(reading.cell for reading in printed.quantity.readings())
-        experiment = printed.quantity.readings()[0].cell.experiment
+        self._require_own(reading.cell for reading in readings_of(printed.quantity))
+        experiment = readings_of(printed.quantity)[0].cell.experiment
         id = name = "-".join(re.findall(r"\w[\w.]*", f"{experiment.id} {printed.name}"))
         repeats = itertools.count(2)
         while id in self.claims:
@@ -440,7 +441,7 @@ class Suite:
         except (LookupError, ValueError) as error:
             raise SuiteError(f"The finding {text!r:.60} cannot be filled in: {error!r}.") from None
         self._require_own(
-            reading.cell for quantity in quantities.values() for reading in quantity.readings()
+            reading.cell for quantity in quantities.values() for reading in readings_of(quantity)
         )
         self.conclusions.append(Conclusion(text, wanted, quantities))
 
@@ -509,7 +510,7 @@ class Suite:
         self.gates.append(gate)
 
     def golden(self, *, rtol: float = 1e-6, atol: float = 1e-9) -> Callable[[Producer], Producer]:
-        """Pin what a function returns: an array, a table, text, or lists and dicts of those.
+        """Pin what a function returns: an array, a table, text, or any nesting of those.
 
         ``claimbench golden`` compares it with the committed output. Integers, times and text must
         match exactly.

@@ -1,40 +1,102 @@
-"""Short, seeded runs of the simulations that `nox -s simulate` runs at length."""
+"""Intervals cover the truth, and honest tables stand. `nox -s simulate` measures this at length."""
 
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
 import pytest
+from scipy.special import ndtr
 
-import simulate_tables
-from claimbench.stats import intervals
+from claimbench import Split, Suite, above, reported, run_verify
+from claimbench.stats import decisions, intervals
 from claimbench.stats.sampling import Sampling
-from simulate_claims import DESIGNS, Design, simulate
 
-LEAST_COVERAGE = 0.877  # three standard errors of 80 trials below 95%
-
-
-@pytest.mark.parametrize("design", DESIGNS, ids=str)
-def test_intervals_cover_and_plain_claims_get_their_verdicts(design):
-    shares = simulate(design, seeds=5, trials=80)
-    assert min(shares["covered"].values()) >= LEAST_COVERAGE
-    assert min(shares["decided"].values()) >= 0.85
-    assert max(shares["wrong"].values()) == 0
+ROOT = Path(__file__).parents[3]
+TRIALS = 60
+LEAST_COVERAGE = 0.866  # three standard errors of that many trials below 95%
 
 
-def test_the_simulation_notices_intervals_that_believe_scaled_rows_to_be_new(monkeypatch):
-    monkeypatch.setattr(Sampling, "is_identified", True)
-    assert (
-        simulate(Design("fixed", scaled=True), seeds=10, trials=40)["covered"]["Accuracy"]
-        < LEAST_COVERAGE
-    )
+def covers(design, trial):
+    """Classify two unit Gaussians, two apart, by their sign. The accuracy is then known."""
+    rng, suite = np.random.default_rng(trial), Suite("s")
+    labels = rng.integers(2, size=300)
+    points = rng.normal(2 * labels - 1.0)
+    noise = 0.75 if "randomised" in design else 0.0
+
+    @suite.dataset
+    def gaussians(seed):
+        order = np.random.default_rng(seed if "resplit" in design else 0).permutation(300)
+        train, test = order[:200], np.repeat(order[200:], 9 if "repeated" in design else 1)
+        scale = 1 + seed / 1000 if "scaled" in design else 1
+        return Split(points[train] / scale, points[test] / scale, labels[train], labels[test])
+
+    @suite.experiment(gaussians, seeds=8)
+    def sign(data):
+        hits = (rng.normal(data.x_test, noise) > 0) == data.y_test
+        return {"accuracy": rng.permutation(hits) if "shuffled" in design else hits}
+
+    suite.claim("c", "", sign["accuracy"], above(0.5))
+    measured = run_verify(suite).claims[0].judgement.parts[0].measured
+    assert measured.high - measured.low < 0.3
+    return measured.low <= ndtr(1 / np.hypot(1, noise)) <= measured.high
 
 
-def test_the_simulation_notices_intervals_that_count_repeated_rows(monkeypatch):
-    monkeypatch.setattr(intervals, "_hidden_by_shuffling", lambda term: 0.0)
-    design = Design("fixed", shuffled=True, repeated=True)
-    assert simulate(design, seeds=5, trials=40)["covered"]["Accuracy"] < LEAST_COVERAGE
+def coverage(design):
+    return np.mean([covers(design, trial) for trial in range(TRIALS)])
 
 
-def test_an_honest_table_stands_and_a_moved_cell_falls():
-    shares = simulate_tables.simulate("50 borderline examples", cells=20, seeds=10, trials=20)
-    assert shares["Honest table refuted"] <= 0.1
-    assert shares["Wrong cell refuted"] >= 0.25  # about 50%, less two standard errors
-    exact = simulate_tables.simulate("none", cells=3, seeds=3, trials=2)
-    assert (exact["Honest table refuted"], exact["Wrong cell refuted"]) == (0, 1)
+@pytest.mark.parametrize(
+    "design",
+    [
+        "resplit",
+        "resplit scaled",
+        "fixed scaled",
+        "fixed shuffled",
+        "fixed repeated",
+        "fixed randomised",
+        "fixed shuffled repeated",
+    ],
+)
+def test_intervals_cover_the_truth(design):
+    assert coverage(design) >= LEAST_COVERAGE
+
+
+@pytest.mark.parametrize(
+    ("design", "fault"),
+    [
+        ("fixed scaled", (Sampling, "is_identified", True)),
+        ("fixed shuffled repeated", (intervals, "_hidden_by_shuffling", lambda term: 0.0)),
+    ],
+)
+def test_coverage_falls_if_rows_are_taken_at_their_word(monkeypatch, design, fault):
+    monkeypatch.setattr(*fault)
+    assert coverage(design) < LEAST_COVERAGE
+
+
+def share_refuted(tables, off_by):
+    """Of figures that are each one more run, moved by so many deviations; 20 to a write-up."""
+    verdicts = []
+    for table in range(tables):
+        rng, suite = np.random.default_rng(table), Suite("s")
+        runs = suite.experiment(grid={"row": range(20)}, seeds=10, id="runs")(
+            lambda row, rng=rng: {"loss": rng.normal(50)}
+        )
+        for cell in runs.cells:
+            figure = reported(rng.normal(50 + off_by), last_digit=0.001)
+            suite.claim(f"row-{cell.params['row']}", "", cell["loss"], figure)
+        verdicts += [checked.judgement.verdict for checked in run_verify(suite).claims]
+    return verdicts.count("refuted") / len(verdicts)
+
+
+def test_figures_share_one_chance_of_a_false_refutation(monkeypatch):
+    assert share_refuted(30, off_by=0) <= 2 / 600  # 0.3 of these 600 figures are expected
+    assert share_refuted(10, off_by=6) >= 0.5
+    monkeypatch.setattr(decisions, "FALSE_REFUTATION_RATE", 20 * 0.01)
+    assert share_refuted(30, off_by=0) > 2 / 600
+
+
+@pytest.mark.parametrize("script", ["simulate_claims.py", "simulate_tables.py"])
+def test_the_long_simulations_run(script):
+    command = [sys.executable, ROOT / "evaluation" / script, "--trials", "1"]
+    assert "100.0%" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
