@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from claimbench.report.model import Row, Table
 from claimbench.suite.experiment import params_label
+from claimbench.support.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +26,10 @@ def as_png(draw: Callable[[Figure], None]) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    with rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False}):
+    style = rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False})
+    with style, warnings.catch_warnings():
+        # This warning would print a character of the user's, such as an escape, as it is.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
         figure, image = Figure(layout="constrained"), io.BytesIO()
         draw(figure)
         figure.savefig(image, format="png", dpi=100)
@@ -36,7 +41,7 @@ def plot_rows(figure: Figure, table: Table) -> None:
     rows = table.rows
     titles = {name: title for title, names in table.subtables.items() for name in names}
     shown = telling_metrics(rows)[:MOST_PANELS]
-    labels = [params_label(row.params)[:60] for row in rows]
+    labels = [printable(params_label(row.params))[:60] for row in rows]
     figure.set_size_inches(
         1 + 0.075 * max(map(len, labels)) + 2.6 * len(shown),
         1.2 + 0.26 * min(len(rows), MOST_LABELS),

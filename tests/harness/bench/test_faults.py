@@ -151,3 +151,9 @@ def test_printing_survives_a_pipe_in_a_windows_code_page(project):
     command = [sys.executable, "-m", "claimbench", "bench", "coins.py"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert rb"\u4e2d \u2265 0." in printed
+
+
+def test_a_control_character_in_a_plot_raises_no_warning(project, recwarn):
+    project.suite(SUITE.replace('"size"', r'"\x1b[2J"').replace("123456", "seed"))
+    assert project.run("bench", "coins.py").status == 0
+    assert not [warning for warning in recwarn if "\x1b" in str(warning.message)]
