@@ -80,6 +80,7 @@ def simulate(session: nox.Session) -> None:
     """Measure the coverage of intervals, and the gate's false alarms and power."""
     install(session, "studies")
     session.run("python", "evaluation/simulate_claims.py", *session.posargs)
+    session.run("python", "evaluation/simulate_tables.py", *session.posargs)
     session.run("python", "evaluation/simulate_differences.py", *session.posargs)
     session.run(
         "python", "evaluation/simulate_gates.py", "--plot", "docs/power.png", *session.posargs

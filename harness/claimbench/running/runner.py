@@ -124,7 +124,7 @@ class Runner:
                 f"{dataset.name} must return a Split, not a {type(split).__name__} "
                 f"({dataset.place})."
             )
-        summary = SplitSummary.of(split, dataset.name, portable=True)
+        summary = SplitSummary.of(split, dataset.name)
         self.results.splits.setdefault(dataset, {})[seed, summary.fingerprint] = summary
         return split, summary
 
