@@ -45,7 +45,7 @@ def read_answers(
     predicted = shared.runs if any(columns.prediction in run for run in shared.runs) else []
     truths = [_labels(table, columns.label) for table in labelled]
     guesses = [_labels(table, columns.prediction) for table in predicted]
-    has_scores = any(_score_columns(run, columns.score) for run in shared.runs)
+    has_scores = any(score_columns(run, columns.score) for run in shared.runs)
 
     may_be_quantities = not has_scores or any(name in REGRESSION for name in metrics)
     if may_be_quantities and any(are_quantities(truths[0], guess, metrics) for guess in guesses):
@@ -119,7 +119,7 @@ def _require_agreement(
             )
 
 
-def _score_columns(table: Table, name: str) -> list[str]:
+def score_columns(table: Table, name: str) -> list[str]:
     """The column ``score``, or failing that a column for each class, as ``score_cat``."""
     prefix = f"{normalised(name)}_"
     for_classes = [column for column in table.frame if column.startswith(prefix)]
@@ -128,7 +128,7 @@ def _score_columns(table: Table, name: str) -> list[str]:
 
 def _scores(table: Table, name: str, classes: list[str], ordered: list[str]) -> Floats | None:
     """One score for the positive class, or with more classes a column for each."""
-    if name not in table and _score_columns(table, name):
+    if name not in table and score_columns(table, name):
         scores = np.column_stack([table.numbers(f"{name}_{label}") for label in ordered])
     elif isinstance(table.column(name).iloc[0], list | np.ndarray):
         scores = _listed_scores(table, name, len(classes))[:, [classes.index(c) for c in ordered]]

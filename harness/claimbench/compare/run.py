@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from claimbench.compare import lm_eval
-from claimbench.compare.answers import Columns, read_answers
+from claimbench.compare.answers import Columns, read_answers, score_columns
 from claimbench.compare.files import Shared, Side, look_up, read_rows, read_side, share
 from claimbench.errors import DataError
 from claimbench.gate.check import check
@@ -154,13 +154,12 @@ def _evidence(
 ) -> tuple[dict[str, list[Evidence]], list[str]]:
     """Each metric's evidence from each run, and the names of the classes."""
     first = shared.old[0]
-    has_answers = any(
-        name.startswith((normalised(columns.prediction), normalised(columns.score)))
-        for name in first.frame
-    ) and (labels is not None or any(columns.label in run for run in shared.runs))
+    has_answers = columns.prediction in first or bool(score_columns(first, columns.score))
+    has_labels = labels is not None or any(columns.label in run for run in shared.runs)
     if not named and not has_answers:
         named = [name for name in first.frame if convention(name).lower_is_better is not None]
-    averaged = [n for n in named if n not in METRICS or (n in first and not has_answers)]
+    can_compute = has_answers and has_labels
+    averaged = [name for name in named if name not in METRICS or (name in first and not can_compute)]
     if unknown := [name for name in averaged if name not in first]:
         raise DataError(
             f"{unknown[0]!r} is neither a metric ({', '.join(METRICS)}) nor a column of "

@@ -110,13 +110,14 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
     stated = min_drop_for(guard, sides.old, change.old)
     min_drop = stated.of(change.old) if stated else 0.0
     margin = change.margin(INTERVAL_TAIL)
+    widest = 1.0 if finding.percent else math.inf
     has_noise = change.runs is not None or runs[0].examples is not None
     if change.runs is None:
         finding.notes.append(ONE_RUN if len(runs) == 2 else COPIES)
     if not has_noise:
         finding.notes.append(NO_EXAMPLES)
     elif math.isfinite(margin):
-        finding.interval = change.value - margin, change.value + margin
+        finding.interval = max(change.value - margin, -widest), min(change.value + margin, widest)
 
     directions = (False, True) if guard.lower_is_better is None else (guard.lower_is_better,)
     decisions = {decide(change, lower, min_drop, alarm_rate) for lower in directions}
@@ -128,7 +129,7 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
         finding.notes += [NO_MIN_DROP] if stated is None else []
     elif "undecided" in decisions:
         finding.outcome = "undecided"
-        finding.notes.append(_diverged(guard, old, new, min_drop) or _too_noisy(change, min_drop))
+        finding.notes.append(_diverged(guard, old, new, min_drop) or _too_noisy(guard, change, min_drop))
     elif not has_noise and _could_be_chance(metric, change, sides.test_size, step, alarm_rate):
         finding.outcome = "undecided"
         finding.notes.append("A few examples changing by chance could explain this drop.")
@@ -139,8 +140,9 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
     if metric == "auc" and isinstance(runs[0].evidence, Answers) and change.old + margin < 0.5:
         finding.outcome = "undecided"
         finding.notes.append("The old scores rank the classes backwards. Name the positive class.")
-    if stated and math.isfinite(margin):
-        finding.visible = smallest_visible_drop(change, min_drop, alarm_rate)
+    visible = smallest_visible_drop(change, min_drop, alarm_rate)
+    if stated and visible < widest:
+        finding.visible = visible
     if finding.outcome != "pass":
         pairs = sides.pairs() if change.runs else sides.pairs()[:1]
         finding.broken, finding.mended = _flips(metric, pairs)
@@ -183,10 +185,13 @@ def _diverged(guard: Guard, old: list[Score], new: list[Score], min_drop: float)
     )
 
 
-def _too_noisy(change: Difference, min_drop: float) -> str:
+def _too_noisy(guard: Guard, change: Difference, min_drop: float) -> str:
     more = "seeds or test examples" if change.runs else "test examples"
-    ratio = change.margin(INTERVAL_TAIL) / (min_drop / 2) if min_drop else math.inf
-    amount = f"about {math.ceil(ratio**2)} times the" if 1 < ratio < 100 else "more"
+    drop = change.value if guard.lower_is_better else -change.value
+    # The margin must shrink to the estimate's distance from min_drop, or from no drop at all.
+    distance = max(min_drop - drop, drop / 2)
+    ratio = change.margin(INTERVAL_TAIL) / distance if distance else math.inf
+    amount = f"about {math.ceil(ratio**2)} times the" if 1 < ratio < 10 else "more"
     return (
         f"The data neither shows a drop nor rules out one of {min_drop:.3g}. "
         f"Deciding takes {amount} {more}, or a larger min_drop."

@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass
 
 HIGHER_SHARES = """
-    acc acc-norm accuracy ap auc auc-pr auc-roc auprc auroc average-precision balanced-accuracy dice
-    em exact-match f1 iou jaccard map miou mrr ndcg pass pr-auc precision recall roc-auc rouge
-    rougel sensitivity specificity top tnr tpr
+    acc acc-norm accuracy ap auc auc-pr auc-roc auprc auroc average-precision balanced-accuracy
+    correct dice em exact-match f1 iou is-correct jaccard map math-verify miou mrr ndcg pass pr-auc
+    precision prompt-level-loose-acc prompt-level-strict-acc recall roc-auc rouge rougel sensitivity
+    specificity tnr top tpr
 """
-LOWER_SHARES = "brier cer ece eer fdr fnr fpr wer"
+LOWER_SHARES = "brier cer ece eer error-rate fdr fnr fpr wer"
 HIGHER_UP_TO_ONE = "kappa mcc pearson r2 spearman"
 HIGHER_UNBOUNDED = "bleu chrf likelihood log-likelihood psnr reward score ssim throughput"
 LOWER_FROM_ZERO = """
