@@ -13,10 +13,13 @@ from claimbench.support.environment import current_environment
 # Named rather than imported, so that each needs only its own peers.
 BENCHMARKS = {
     "harness": "timings.harness:measure",
+    "auc": "timings.comparison:paired_auc",
+    "compare": "timings.comparison:million_rows",
     "patches": "timings.inputs:patches",
     "cifar": "timings.inputs:cifar",
     "epoch": "timings.training:dct_epoch",
     "vit": "timings.training:vit_steps",
+    "captured": "timings.training:captured_steps",
     "sift": "timings.sift:measure",
     "codebook": "timings.codebook:measure",
     "scale": "timings.scale:measure",
@@ -31,14 +34,14 @@ def main(names: list[str]) -> int:
         results = list(resolve_name(BENCHMARKS[name])())
         rows = [
             {
-                name: one.what,
-                "Measured": one.measured,
-                "Target": one.target + " (missed)" * (not one.met),
+                name: result.what,
+                "Measured": result.measured,
+                "Target": result.target if result.met else f"{result.target} (missed)",
             }
-            for one in results
+            for result in results
         ]
         print(markup.table(rows), end="\n\n", flush=True)
-        missed |= not all(one.met for one in results)
+        missed |= not all(result.met for result in results)
     return int(missed)
 
 

@@ -1,7 +1,4 @@
-"""A gate on a script that is run as a command: ``claimbench gate examples/command_suite.py``.
-
-claimbench sees the script on the command line, so editing it, or what it imports, reruns it.
-"""
+"""A gate on a script that is run as a command: ``claimbench gate examples/command_suite.py``."""
 
 import subprocess
 import sys

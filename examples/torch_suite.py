@@ -36,4 +36,4 @@ def mlp(data):
 
 suite.claim("accurate", "The MLP is over 95% accurate.", mlp["accuracy"], above(0.95))
 suite.gate(mlp, "accuracy")
-suite.gate(mlp, "loss", lower_is_better=True, min_drop=0.05)
+suite.gate(mlp, "loss", min_drop=0.05)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from claimbench.compare import lm_eval
 from claimbench.errors import DataError
-from claimbench.gate.matching import LEAST_SHARED
-from claimbench.gate.snapshots import locate
+from claimbench.gate.samples import LEAST_SHARED
+from claimbench.stats.scores import Rows
 from claimbench.support.labels import spell
 from claimbench.support.tables import JSON_LINES, SUFFIXES, Table, read_table
 
@@ -76,75 +76,75 @@ def read_rows(path: Path, id_column: str) -> Table:
 def share(old: Side, new: Side) -> Shared:
     """Keep the ids that both sides have. The runs of one side must all have the same ones."""
     tables = [*old.runs, *new.runs]
-    columns = [side.id_column for side in (old, new) for _ in side.runs]
-    ids = comparable_ids(tables, columns)
-    old_ids, new_ids = ids[0], ids[len(old.runs)]
+    ids, rows = _index_ids(tables, [side.id_column for side in (old, new) for _ in side.runs])
     for place, table in enumerate(tables):
         first = 0 if place < len(old.runs) else len(old.runs)
-        if place != first:
-            _require_ids(table, ids[place], tables[first], ids[first])
-            _require_ids(tables[first], ids[first], table, ids[place])
+        _require_ids(ids, table, rows[place], tables[first], rows[first])
+        _require_ids(ids, tables[first], rows[first], table, rows[place])
 
-    found = locate(old_ids, new_ids)
-    shared = old_ids[found >= 0]
-    is_new = np.ones(len(new_ids), np.bool_)
-    is_new[found[found >= 0]] = False
-    changes = [
+    in_old, in_new = rows[0] >= 0, rows[-1] >= 0
+    shared = np.flatnonzero(in_old & in_new)
+    changes = "; ".join(
         f"{len(only):,} only in {name} ({_examples(only)})"
-        for name, only in (("OLD", old_ids[found < 0]), ("NEW", new_ids[is_new]))
+        for name, only in (("OLD", ids[~in_new]), ("NEW", ids[~in_old]))
         if len(only)
-    ]
-    if len(shared) < max(LEAST_SHARED * len(old_ids), 1):
-        raise DataError(f"The sides share {len(shared):,} ids, too few: {'; '.join(changes)}.")
-    notes = (
-        [f"Compared on the {len(shared):,} shared ids: {'; '.join(changes)}."] if changes else []
     )
-    known = {0: np.flatnonzero(found >= 0), len(old.runs): found[found >= 0]}
-    aligned = [
-        _take(table, known[place] if place in known else locate(shared, ids[place]))
-        for place, table in enumerate(tables)
-    ]
-    return Shared(shared, aligned[: len(old.runs)], aligned[len(old.runs) :], notes)
+    if len(shared) < LEAST_SHARED * np.count_nonzero(in_old):
+        raise DataError(f"The sides share too few ids ({len(shared):,}): {changes}.")
+    notes = [f"Compared on the {len(shared):,} shared ids: {changes}."] if changes else []
+    aligned = [_take(table, row_of[shared]) for table, row_of in zip(tables, rows, strict=True)]
+    return Shared(ids[shared], aligned[: len(old.runs)], aligned[len(old.runs) :], notes)
 
 
 def look_up(labels: Table, id_column: str, shared: Shared) -> Table:
     """The rows of a file of labels, in the order of the shared ids."""
-    wanted, ids = comparable_ids([shared.old[0], labels], [id_column] * 2)
-    _require_ids(labels, ids, shared.old[0], wanted)
-    return _take(labels, locate(wanted, ids))
+    ids, (wanted, rows) = _index_ids([shared.old[0], labels], [id_column] * 2)
+    _require_ids(ids, labels, rows, shared.old[0], wanted)
+    return _take(labels, rows[wanted >= 0])
 
 
-def comparable_ids(tables: list[Table], names: list[str]) -> list[NDArray[Any]]:
-    """Each table's distinct ids: integers if all are, and otherwise text."""
+def _index_ids(tables: list[Table], names: list[str]) -> tuple[NDArray[Any], list[Rows]]:
+    """Every id, in order of first appearance, and for each table the row that has it, or -1."""
     columns = [table.column(name) for table, name in zip(tables, names, strict=True)]
-    if all(column.dtype.kind == "i" for column in columns):
-        ids = [column.to_numpy(np.int64) for column in columns]
-    elif all(isinstance(column.dtype, pd.StringDtype) for column in columns):
-        ids = [column.to_numpy(object) for column in columns]
-    else:
-        ids = [np.array([spell(value) for value in column.tolist()], object) for column in columns]
-    for table, name, values in zip(tables, names, ids, strict=True):
-        if (repeated := pd.Index(values, dtype=values.dtype).duplicated()).any():
-            row = int(repeated.argmax())
-            first = table.frame.index[(values == values[row]).argmax()]
+    if len({column.dtype for column in columns}) > 1 or columns[0].dtype == object:
+        are_integers = all(column.dtype.kind == "i" for column in columns)
+        columns = [
+            c.astype(np.int64) if are_integers else c.astype(object).map(_spell_id) for c in columns
+        ]
+    codes, distinct = pd.factorize(pd.concat(columns, ignore_index=True))
+    ids, rows = distinct.to_numpy(), []
+    ends = np.cumsum([len(table) for table in tables])
+    for table, name, own in zip(tables, names, np.split(codes, ends[:-1]), strict=True):
+        row_of = np.full(len(ids), -1)
+        row_of[own] = np.arange(len(own))
+        if np.count_nonzero(row_of >= 0) < len(own):
+            row = int(pd.Index(own).duplicated().argmax())
+            first = table.frame.index[(own == own[row]).argmax()]
             raise DataError(
-                f"{table.place(row)}: The {name} {values[row]} is repeated from line {first}. "
+                f"{table.place(row)}: The {name} {ids[own[row]]} is repeated from line {first}. "
                 "Each example needs one row."
             )
-    return ids
+        rows.append(row_of)
+    return ids, rows
+
+
+def _spell_id(value: object) -> str:
+    """One spelling for ids that files hold as different types. A spreadsheet turns 007 into 7."""
+    text = spell(value)
+    return str(int(text)) if text.isdecimal() else text
 
 
 def _is_run(file: Path) -> bool:
     return file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
 
 
-def _require_ids(table: Table, ids: NDArray[Any], other: Table, wanted: NDArray[Any]) -> None:
-    if (missing := locate(wanted, ids) < 0).any():
-        row = int(missing.argmax())
-        raise DataError(f"{table.path} lacks the id {wanted[row]} ({other.place(row)}).")
+def _require_ids(ids: NDArray[Any], table: Table, rows: Rows, other: Table, wanted: Rows) -> None:
+    if (missing := (wanted >= 0) & (rows < 0)).any():
+        first = missing.argmax()
+        raise DataError(f"{table.path} lacks the id {ids[first]} ({other.place(wanted[first])}).")
 
 
-def _take(table: Table, rows: NDArray[np.intp]) -> Table:
+def _take(table: Table, rows: Rows) -> Table:
     is_whole = len(rows) == len(table) and (np.diff(rows) > 0).all()
     return table if is_whole else Table(table.path, table.frame.take(rows))
 

@@ -159,7 +159,9 @@ def _evidence(
     if not named and not has_answers:
         named = [name for name in first.frame if convention(name).lower_is_better is not None]
     can_compute = has_answers and has_labels
-    averaged = [name for name in named if name not in METRICS or (name in first and not can_compute)]
+    averaged = [
+        name for name in named if name not in METRICS or (name in first and not can_compute)
+    ]
     if unknown := [name for name in averaged if name not in first]:
         raise DataError(
             f"{unknown[0]!r} is neither a metric ({', '.join(METRICS)}) nor a column of "

@@ -129,7 +129,9 @@ def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
         finding.notes += [NO_MIN_DROP] if stated is None else []
     elif "undecided" in decisions:
         finding.outcome = "undecided"
-        finding.notes.append(_diverged(guard, old, new, min_drop) or _too_noisy(guard, change, min_drop))
+        finding.notes.append(
+            _diverged(guard, old, new, min_drop) or _too_noisy(guard, change, min_drop)
+        )
     elif not has_noise and _could_be_chance(metric, change, sides.test_size, step, alarm_rate):
         finding.outcome = "undecided"
         finding.notes.append("A few examples changing by chance could explain this drop.")

@@ -5,14 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from claimbench.gate.samples import Examples, Sample, Sides
+from claimbench.gate.samples import LEAST_SHARED, Examples, Sample, Sides
 from claimbench.gate.snapshots import Snapshot, TestSet, locate
 from claimbench.stats.scores import Answers, Rows
 from claimbench.suite.predictions import Slicing
 from claimbench.support.fingerprint import Hashes, digest
-
-LEAST_SHARED = 0.5
-"""The share of a test set that both sides must have."""
 
 USE_AGAINST = "To compare both versions on today's data, use --against with the baseline's commit."
 ROWS_CHANGED = "The data changed: the rows that this metric scores are not the baseline's."

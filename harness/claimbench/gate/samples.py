@@ -13,6 +13,9 @@ from claimbench.suite.predictions import Slicing
 Evidence = Answers | NDArray[Any] | float
 """What a run gives for one metric: predictions, a value for each example, or a plain number."""
 
+LEAST_SHARED = 0.5
+"""The share of a test set that both sides must have."""
+
 FLOAT_NOISE = 1e-6
 """The relative difference that another CPU or thread count can make to one calculation."""
 

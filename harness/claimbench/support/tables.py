@@ -22,6 +22,7 @@ SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
 LINES_AT_ONCE = 20_000
 
+ZERO_PADDED = re.compile(r"0\d+")
 DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
 GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+")
 
@@ -162,7 +163,9 @@ def _json_records(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, dict[
 
 
 def _read_delimited(path: Path, header: Collection[str], as_text: bool) -> pd.DataFrame:
-    header_line, separator, names, width = _find_header(path, header)
+    header_line, separator, (names, *early_rows) = _find_header(path, header)
+    width = max(map(len, [names, *early_rows]))
+    codes = {at for row in early_rows for at, cell in enumerate(row) if ZERO_PADDED.fullmatch(cell)}
     try:
         frame = pd.read_csv(
             path,
@@ -170,7 +173,7 @@ def _read_delimited(path: Path, header: Collection[str], as_text: bool) -> pd.Da
             skiprows=header_line,
             header=None,
             names=range(width),
-            dtype=str if as_text else None,
+            dtype="string" if as_text else dict.fromkeys(codes, "string"),
             encoding="utf-8-sig",
             skipinitialspace=True,
             skip_blank_lines=False,
@@ -196,8 +199,8 @@ def _too_many_columns(path: Path, line: int) -> DataError:
     return DataError(f"{path}, line {line}: too many columns. Quote text that has a separator.")
 
 
-def _find_header(path: Path, wanted: Collection[str]) -> tuple[int, str, list[str], int]:
-    """The header's row number, the separator, the names, and the most cells in an early row."""
+def _find_header(path: Path, wanted: Collection[str]) -> tuple[int, str, list[list[str]]]:
+    """The header's row number, the separator, and the header with the first few rows."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         top = list(itertools.islice(file, 2 * LINES_ABOVE_HEADER))
     candidates = []
@@ -208,8 +211,7 @@ def _find_header(path: Path, wanted: Collection[str]) -> tuple[int, str, list[st
             raise DataError(f"{path} cannot be read: {error}.") from error
         for number, row in enumerate(rows[:LINES_ABOVE_HEADER], 1):
             if {*map(normalised, wanted)} <= {*map(normalised, row)}:
-                width = max(map(len, rows[number - 1 :]))
-                candidates.append((number, separator, row, width))
+                candidates.append((number, separator, rows[number - 1 :]))
                 break
     if not candidates:
         first = "".join(top[:1]).strip()
@@ -217,4 +219,4 @@ def _find_header(path: Path, wanted: Collection[str]) -> tuple[int, str, list[st
             f"{path} has no header row with the columns {' and '.join(wanted)}. "
             f"It starts with {first!r:.120}."
         )
-    return min(candidates, key=lambda found: (found[0], -len(found[2])))
+    return min(candidates, key=lambda found: (found[0], -len(found[2][0])))
