@@ -62,7 +62,7 @@ def questions(suite: Suite, change: Change, size: int, unsure: int) -> None:
 
 
 def one_run(suite: Suite, change: Change, slices: int = 1, size: int = 4000) -> None:
-    """A trained model. Each version errs on its own 2% of examples; a drop is in the first slice."""
+    """A trained model. Each version errs on its own 2% of examples; a drop is in one slice."""
     size = size if slices == 1 else slices * SLICE_SIZE
     labels, part = np.arange(size) % 2, np.arange(size) * slices // size
 

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from claimbench.errors import ClaimbenchError
-from claimbench.gate.findings import Finding, GateResult, SuiteFindings
+from claimbench.gate.findings import Finding, GateResult
 from claimbench.gate.keeper import GatedCell, Gatekeeper, gated_cells, name_of
 from claimbench.gate.past import runs_at
 from claimbench.running.loading import Target, load_suites
 from claimbench.running.runner import Setting
 from claimbench.suite.suite import Suite
-
-__all__ = ["GateResult", "Gatekeeper", "SuiteFindings", "gated_cells", "run_gates"]
 
 
 def run_gates(
