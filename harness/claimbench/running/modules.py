@@ -84,7 +84,12 @@ def _read_time(path: Path) -> float:
 
 @cache
 def _process_start() -> float:
-    return float(psutil.Process().create_time())
+    created = float(psutil.Process().create_time())
+    if sys.platform == "linux":
+        # Linux counts from its boot, which psutil knows to the second only, in ticks rounded down.
+        boot = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        created += boot - psutil.boot_time() + 1 / os.sysconf("SC_CLK_TCK")
+    return created
 
 
 def _project_modules() -> dict[str, Path]:

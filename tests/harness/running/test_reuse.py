@@ -248,3 +248,12 @@ def test_report_names_the_tables_whose_code_has_changed(project):
     assert project.run("report", "coins.py").err.endswith("other code than today's: first.\n")
     assert [t.other_code for t in read_report("reports/latest/coins.json").tables] == [True, False]
     assert "other code than today's:** `first`." in Path("reports/latest/coins.md").read_text()
+
+
+def test_a_script_that_was_saved_just_before_it_started_stores_its_runs(project):
+    script = experiment_returning("helper.LEVEL", "import helper") + "\nrun_bench(suite)"
+    project.suite(script, inputs=[])
+    project.write("helper.py", "LEVEL = 1")
+    for _ in range(2):
+        subprocess.run([sys.executable, "coins.py"], check=True)
+    assert project.calls() == ["ran", "ran"]
