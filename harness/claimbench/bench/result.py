@@ -6,7 +6,7 @@ from pathlib import Path
 
 from claimbench.report.merging import join
 from claimbench.report.model import Report, build_report
-from claimbench.report.records import Piece, record_files, records_path
+from claimbench.report.records import Piece, record_files
 from claimbench.report.writing import write_report
 from claimbench.suite.suite import Suite
 
@@ -38,7 +38,7 @@ class BenchResult:
         """Write the report of these pieces. ``code`` has the fingerprints of today's tables."""
         joined = join(pieces, suite)
         report = build_report(suite, joined, code)
-        records = record_files(records_path(out, suite), pieces)
+        records = record_files(out, suite, pieces)
         write_report(report, suite, joined.results, out, records)
         self.reports.append(report)
         self.errors += [f"{suite.name}: {error}" for error in report.errors]

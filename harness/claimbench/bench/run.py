@@ -11,7 +11,7 @@ from claimbench.bench.measuring import measuring
 from claimbench.bench.recorder import Recorder
 from claimbench.bench.result import BenchResult
 from claimbench.errors import ClaimbenchError, DataError
-from claimbench.report.records import Provenance, records_path
+from claimbench.report.records import Provenance
 from claimbench.report.writing import require_writable
 from claimbench.running.dispatch import Machines
 from claimbench.running.loading import Target, load_suites
@@ -117,12 +117,13 @@ def run_bench(
             command = shlex.join(["claimbench", "bench", suite.target, *options])
             provenance = Provenance.now(suite, profile, command, str(data) if data else None)
             recorder = Recorder(
-                records_path(Path(out), suite),
+                suite,
+                Path(out),
                 provenance,
                 advance,
                 has_time_limit=minutes is not None,
             )
-            limit = TimeLimit(deadline, recorder.earlier_runs(suite))
+            limit = TimeLimit(deadline, recorder.earlier_runs())
             try:
                 measurement = unfinished.enter_context(
                     measuring(

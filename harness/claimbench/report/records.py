@@ -18,6 +18,9 @@ from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment, current_environment, is_library
 from claimbench.support.files import FORMAT, Versioned, decode_document
 
+MOST_COMPRESSED = 20_000_000
+"""Larger records are mostly scores and hashes, which take long to compress and hardly shrink."""
+
 
 class Provenance(msgspec.Struct):
     """How, when and where one bench was run."""
@@ -110,10 +113,11 @@ class RecordsFile(Versioned):
 
 
 def records_path(out: Path, suite: Suite) -> Path:
-    return out / "records" / f"{suite.name}.json.xz"
+    plain = out / "records" / f"{suite.name}.json"
+    return plain if plain.exists() else plain.with_suffix(".json.xz")
 
 
-def record_files(path: Path, pieces: Sequence[Piece]) -> dict[Path, bytes]:
+def record_files(out: Path, suite: Suite, pieces: Sequence[Piece]) -> dict[Path, bytes | None]:
     """The records, and beside them the first piece's library versions, as pip installs them."""
     first, *merged = pieces
     records = RecordsFile(first.provenance, first.splits, first.cells, merged, format=FORMAT)
@@ -122,18 +126,22 @@ def record_files(path: Path, pieces: Sequence[Piece]) -> dict[Path, bytes]:
         for name, version in first.provenance.environment.libraries.items()
         if name not in ("claimbench", "pip")
     ]
+    content, plain = msgspec.json.encode(records), out / "records" / f"{suite.name}.json"
+    is_small = len(content) <= MOST_COMPRESSED
     return {
-        path: lzma.compress(msgspec.json.encode(records), preset=1),
-        path.with_name(path.name.replace(".json.xz", ".txt")): "".join(pins).encode(),
+        plain: None if is_small else content,
+        plain.with_suffix(".json.xz"): lzma.compress(content, preset=1) if is_small else None,
+        plain.with_suffix(".txt"): "".join(pins).encode(),
     }
 
 
 def read_records(path: Path) -> list[Piece]:
     try:
-        records = decode_document(lzma.decompress(path.read_bytes()), path, RecordsFile)
+        with (lzma.open if path.suffix == ".xz" else open)(path, "rb") as file:
+            records = decode_document(file.read(), path, RecordsFile)
     except FileNotFoundError:
         raise FormatError(f"There are no records at {path}. Run claimbench bench first.") from None
-    except lzma.LZMAError as error:
+    except (lzma.LZMAError, EOFError) as error:
         raise FormatError(f"{path} is damaged ({error}). Run claimbench bench again.") from error
     return [Piece(records.provenance, records.splits, records.cells), *records.merged]
 

@@ -31,7 +31,7 @@ def require_writable(out: Path, suites: Iterable[Suite]) -> None:
 
 
 def write_report(
-    report: Report, suite: Suite, results: Results, out: Path, records: Mapping[Path, bytes]
+    report: Report, suite: Suite, results: Results, out: Path, records: Mapping[Path, bytes | None]
 ) -> None:
     path = out / f"{suite.name}.json"
     earlier = _reports([path])

@@ -34,15 +34,18 @@ def write_atomically(path: Path, content: bytes) -> None:
     write_together({path: content})
 
 
-def write_together(files: Mapping[Path, bytes]) -> None:
-    """The same for several files: none is replaced until all are on the disk."""
-    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in files}
+def write_together(files: Mapping[Path, bytes | None]) -> None:
+    """The same for several files: none is replaced until all are on the disk. None deletes one."""
+    contents = {path: content for path, content in files.items() if content is not None}
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in contents}
     try:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(files[path])
+            draft.write_bytes(contents[path])
         for path, draft in drafts.items():
             draft.replace(path)
+        for path in files.keys() - contents.keys():
+            path.unlink(missing_ok=True)
     except BaseException:
         for draft in filter(Path.exists, drafts.values()):
             draft.unlink()

@@ -114,3 +114,12 @@ def test_a_folder_without_records_is_named(project, bench):
 
 def test_a_seed_beyond_the_plan_is_refused(bench):
     assert "outside these tables' seeds, 0 to 2" in bench("a", "--seed", 3).err
+
+
+def test_large_records_are_not_compressed_and_replace_the_small(project, bench, monkeypatch):
+    bench("a", "--seed", 0)
+    monkeypatch.setattr(records, "MOST_COMPRESSED", 100)
+    bench("a")
+    assert sorted(path.name for path in Path("a/records").iterdir()) == ["coins.json", "coins.txt"]
+    assert merge(project, "b", "a").status == 0
+    assert report("b") == report("a")
