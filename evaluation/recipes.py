@@ -1,16 +1,14 @@
-"""The articles' recipes on stock libraries: the oracles for our results and our speed."""
+"""The dct article's recipe on stock libraries: the peer for our results and our speed."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import dct
 
-from claimbench_reference.bovw.opencv import opencv_sift
 from claimbench_reference.dct import draw
-
-__all__ = ["opencv_sift", "patches_one_at_a_time"]
 
 
 def patches_one_at_a_time(text: str) -> NDArray[np.float64]:
+    """The 64 patches of one text's normalised spectrum."""
     coefficients = dct(dct(draw(text) / 255, axis=0, norm="ortho"), axis=1, norm="ortho")
     coefficients[32:] = coefficients[:, 32:] = 0
     logs = np.log1p(np.abs(coefficients))

@@ -49,7 +49,7 @@ def race(
     """Take turns, so that a slow spell of the machine hits every side."""
     actions = [ours, *peers.values()]
     rounds = [
-        [float(timed(one, repeats=1, warmup=warm_up and turn == 0)) for one in actions]
+        [float(timed(action, repeats=1, warmup=warm_up and turn == 0)) for action in actions]
         for turn in range(turns)
     ]
     our_seconds, *others = map(list, zip(*rounds, strict=True))

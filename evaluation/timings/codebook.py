@@ -1,4 +1,7 @@
-"""Learning a codebook and naming every descriptor, beside faiss."""
+"""Learning a codebook and naming every descriptor, beside faiss.
+
+The target is twice faiss's speed or, on a processor without AVX-512 VNNI, no less than its speed.
+"""
 
 from collections.abc import Iterator
 from itertools import product
@@ -9,15 +12,16 @@ import numpy as np
 from sklearn.metrics import pairwise_distances_argmin_min
 
 from claimbench_reference import bovw
+from claimbench_reference.bovw import vnni
 from claimbench_studies.data.scenes import load_scenes
-from timings.clock import Result, data_source, race, share_of_peak
+from timings.clock import Result, data_source, race
 
 FAISS_ITERATIONS = 10  # its default of 25 is slower, and need not be paid for an equal inertia
 
 
 def measure() -> Iterator[Result]:
     described = bovw.DenseSift().transform(load_scenes(0, "standard", data_source()).x_train)
-    bovw.Codebook().fit(described[:10])  # so that no turn pays for imports
+    bovw.Codebook().fit(described[:10])  # so that no turn pays for compiling
     for images, k in product([described[::10], described], [100, 400, 1600]):
         yield from _compare(images, k)
 
@@ -31,8 +35,8 @@ def _compare(images: list[bovw.Located], k: int) -> Iterator[Result]:
         return kmeans.assign(points)
 
     turns = race(lambda: codebook.fit_transform(images), {"faiss": peer}, turns=3, warm_up=False)
-    share = share_of_peak(2 * points.size * k, turns.ours) + " in float32, counting assignment only"
-    yield turns.against(f"Codebook and assignment, K={k}, {len(points):,} descriptors", 2, share)
+    target = 2 if vnni.is_available() else 1
+    yield turns.against(f"Codebook and assignment, K={k}, {len(points):,} descriptors", target)
     yield inertia(points, codebook.centres_, kmeans.centroids)
 
 

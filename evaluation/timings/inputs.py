@@ -71,7 +71,7 @@ def cifar() -> Iterator[Result]:
             for count in (0, torch.get_num_threads())
         }
         peers = {name: partial(drain, loader) for name, loader in loaders.items()}
-        turns = race(partial(lambda one: drain(ours(one)), tensor), peers)
+        turns = race(partial(lambda images: drain(ours(images)), tensor), peers)
         yield turns.against(f"An augmented epoch of {len(images):,} images", 10)
     # Both draw at random, so compare the mean image, which shows the border that shifts leave.
     means = [

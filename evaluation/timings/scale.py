@@ -28,12 +28,12 @@ def measure() -> Iterator[Result]:
 
 def _cost(copies: int) -> tuple[float, int]:
     """The seconds of the sweep, and the peak bytes of this process."""
-    one = load_scenes(0, "standard", data_source())
+    scenes = load_scenes(0, "standard", data_source())
     train, test = (
         [_variant(image, copy) for copy in range(copies) for image in part]
-        for part in (one.x_train, one.x_test)
+        for part in (scenes.x_train, scenes.x_test)
     )
-    data = Split(train, test, np.tile(one.y_train, copies), np.tile(one.y_test, copies))
+    data = Split(train, test, np.tile(scenes.y_train, copies), np.tile(scenes.y_test, copies))
     seconds, _ = once(lambda: _sweep(data))
     unit = 1 if sys.platform == "darwin" else 1024
     return seconds, unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from claimbench_reference import bovw
-from claimbench_reference.bovw.sift import BINS, BLUR, ORIENTATIONS, WIDTH, grid_places, grid_points
+from claimbench_reference.bovw import opencv_sift
+from claimbench_reference.bovw.pooling import ORIENTATIONS
+from claimbench_reference.bovw.sift import BINS, BLUR, WIDTH, grid_places, grid_points
 from claimbench_studies.data.scenes import KEYPOINT_SIZE, load_scenes
-from recipes import opencv_sift
 from timings.clock import Action, Result, data_source, race
 
 Image = NDArray[np.uint8]
@@ -29,9 +30,10 @@ def measure() -> Iterator[Result]:
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         for (side, count), step in product(IMAGES_BY_SIDE.items(), STEPS):
-            yield from _time([cv2.resize(one, (side, side)) for one in images[::100][:count]], step)
+            resized = [cv2.resize(image, (side, side)) for image in images[::100][:count]]
+            yield from _time(resized, step)
     cv2.setNumThreads(-1)
-    yield agreement("angle 0", images[::8], [opencv_sift(one, angle=0) for one in images[::8]])
+    yield agreement("angle 0", images[::8], [opencv_sift(image, angle=0) for image in images[::8]])
     if not HAS_VLFEAT:
         yield Result("VLFeat", "not installed, so kornia is the only peer", "installed", False)
         return
@@ -55,7 +57,7 @@ def _time(images: list[Any], step: int) -> Iterator[Result]:
         if HAS_VLFEAT:
             peers["VLFeat"] = each(_vlfeat, step=step, window=window)
         turns = race(each(bovw.dense_sift, step=step, window=window), peers)
-        yield turns.against(f"{what}, window {window}", 2)
+        yield turns.against(f"{what}, window {window}", 4)
 
 
 def _framed(image: Image, window: int) -> Any:
