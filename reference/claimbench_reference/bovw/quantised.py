@@ -59,7 +59,7 @@ class Quantised:
     def unit(cls, codes: NDArray[np.uint8]) -> Self:
         """Bytes, scaled to length 1. A row of zeros stays zero."""
         squares = _sums_of_squares(read_only(codes), 0)
-        return cls(codes, 1 / np.sqrt(np.maximum(squares, 1)))
+        return cls(codes, np.reciprocal(np.sqrt(np.maximum(squares, 1))))
 
     def __len__(self) -> int:
         return len(self.codes)

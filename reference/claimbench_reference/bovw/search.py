@@ -39,7 +39,7 @@ class Search:
     def __init__(self, centres: Floats) -> None:
         rounded = Quantised.rounded(centres)
         self._codes = (rounded.codes - np.uint8(rounded.zero_point)).view(np.int8)
-        self._scales, self._half_squares = rounded.scales, rounded.squared_lengths() / 2
+        self._scales, self._half_squares = rounded.scales, rounded.squared_lengths() / np.float32(2)
         self._packed = None
         if vnni.is_available():
             self._packed = vnni.PackedCentres(self._codes, self._scales, self._half_squares)

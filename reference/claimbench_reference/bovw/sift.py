@@ -110,9 +110,10 @@ def dense_sift(
 
 def _gradients(image: NDArray[np.uint8], blur: float) -> Gradients:
     """Share each pixel's gradient magnitude between its two nearest orientations."""
-    smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), blur)
-    magnitude, angle = cv2.cartToPolar(*_differences(smooth), angleInDegrees=True)
-    lower, lower_share, upper_share = _share(magnitude, angle)
+    smooth = np.asarray(cv2.GaussianBlur(image.astype(np.float32), (0, 0), blur), np.float32)
+    polar = cv2.cartToPolar(*_differences(smooth), angleInDegrees=True)
+    magnitude, angle = (np.asarray(part, np.float32) for part in polar)
+    lower, lower_share, upper_share = _split_between_orientations(magnitude, angle)
     return Gradients(lower, (lower_share, upper_share))
 
 
@@ -128,7 +129,9 @@ def _differences(smooth: Floats) -> tuple[Floats, Floats]:
 
 
 @numba.njit(nogil=True, cache=True)
-def _share(magnitude: Floats, degrees: Floats) -> tuple[NDArray[np.uint8], Floats, Floats]:
+def _split_between_orientations(
+    magnitude: Floats, degrees: Floats
+) -> tuple[NDArray[np.uint8], Floats, Floats]:
     lower = np.empty(degrees.shape, np.uint8)
     lower_share, upper_share = np.empty_like(magnitude), np.empty_like(magnitude)
     for y in range(len(degrees)):

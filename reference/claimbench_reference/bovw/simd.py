@@ -71,8 +71,7 @@ class Vectors:
         return self.builder.bitcast(self.builder.gep(array.data, [at]), kind.as_pointer())
 
 
-@intrinsic
-def add_scaled_vector(
+def _add_scaled_vector(
     typing_context: Any, sums: Any, at: Any, vectors: Any, start: Any, scale: Any
 ) -> tuple[Any, Callable[..., None]]:
     """``sums.flat[at : at + 16] += scale * vectors.flat[start : start + 16]``, in compiled code.
@@ -89,3 +88,6 @@ def add_scaled_vector(
         emit.store(target, values[1], emit.call("llvm.fmuladd.v16f32", FLOATS, [*factors, before]))
 
     return numba.void(sums, numba.intp, vectors, numba.intp, numba.float32), generate
+
+
+add_scaled_vector: Callable[..., None] = intrinsic(_add_scaled_vector)

@@ -34,7 +34,7 @@ TILE_CENTRES = TILE_VECTORS * LANES
 @cache
 def is_available() -> bool:
     """Whether Numba compiles for a processor with these instructions."""
-    chosen = numba.config.CPU_FEATURES
+    chosen = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
     return "+avx512vnni" in (get_host_cpu_features() if chosen is None else chosen).split(",")
 
 
@@ -77,7 +77,7 @@ class PackedCentres:
 @numba.njit(nogil=True, cache=True)
 def _search(arrays: tuple[NDArray[Any], ...]) -> None:
     for first in range(0, len(arrays[0]), TILE_POINTS):
-        _search_tile_row(arrays, first)
+        _search_tile_row(arrays, first)  # type: ignore[call-arg]
 
 
 @intrinsic
