@@ -60,6 +60,8 @@ class Codebook(TransformerMixin, BaseEstimator):
     ----------
     centres_ : float32 array of shape (k, width)
     pca_ : PCA or None
+    origin_ : float32 array of shape (width,)
+        What is subtracted before rounding, so that no bits are spent on a common offset.
 
     Examples
     --------
@@ -99,7 +101,12 @@ class Codebook(TransformerMixin, BaseEstimator):
         if self.components is not None:
             pca = PCA(self.components, whiten=True, svd_solver="covariance_eigh")
             self.pca_ = pca.fit(normalise(draw(10 * self.batch_size), self.norm))
-        self.centres_ = minibatch_kmeans(
+        if self._keeps_bytes(sample):
+            self.origin_ = np.zeros(sample.shape[1], np.float32)
+        else:
+            spaced = sample[:: max(len(sample) // self.batch_size, 1)]
+            self.origin_ = self.embed(spaced).mean(axis=0)
+        self.centres_ = self.origin_ + minibatch_kmeans(
             lambda count: self._points(draw(count)), self.k, rng, self.batch_size, self.steps
         )
         return self
@@ -107,7 +114,7 @@ class Codebook(TransformerMixin, BaseEstimator):
     def transform(self, images: Sequence[Located]) -> list[Located]:
         """The word of each descriptor of each image, at the same places."""
         check_is_fitted(self)
-        search, word_type = Search(self.centres_), np.min_scalar_type(self.k)
+        search, word_type = Search(self.centres_ - self.origin_), np.min_scalar_type(self.k)
 
         def assign_words(image: Located) -> Located:
             words = search.nearest(self._points(image.values))
@@ -128,7 +135,7 @@ class Codebook(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if not 1 <= neighbours <= self.k:
             raise ValueError(f"neighbours must be from 1 to k={self.k}, not {neighbours}.")
-        search = Search(self.centres_)
+        search = Search(self.centres_ - self.origin_)
 
         def vote(image: Located) -> NDArray[np.float64]:
             words, distances = search.several_nearest(self._points(image.values), neighbours)
@@ -146,13 +153,16 @@ class Codebook(TransformerMixin, BaseEstimator):
         return self.pca_.transform(rows) if len(rows) else rows[:, : self.components]
 
     def _points(self, descriptors: NDArray[Any]) -> Quantised:
-        """`embed`, as bytes. Descriptors that need only scaling keep the bytes that they have."""
-        if descriptors.dtype == np.uint8 and self.pca_ is None:
-            if self.norm == "l2":
-                return Quantised.unit(descriptors)
-            if self.norm == "none":
-                return Quantised.exact(descriptors)
-        return Quantised.rounded(self.embed(descriptors))
+        """`embed`, less ``origin_``, as bytes."""
+        if self._keeps_bytes(descriptors) and not self.origin_.any():
+            return (
+                Quantised.unit(descriptors) if self.norm == "l2" else Quantised.exact(descriptors)
+            )
+        return Quantised.rounded(self.embed(descriptors) - self.origin_)
+
+    def _keeps_bytes(self, descriptors: NDArray[Any]) -> bool:
+        """Whether these descriptors need at most a scale, and so no rounding."""
+        return descriptors.dtype == np.uint8 and self.pca_ is None and self.norm in ("l2", "none")
 
 
 def sample_descriptors(

@@ -25,7 +25,7 @@ from claimbench_reference.parallel import thread_map
 
 SEEDING_ROUNDS = 16
 FADING = 10  # a batch from step s counts for about (s / now) ** FADING
-SETTLED = 1e-3  # a point's centre moves, on average, this share of the seeds' mean squared distance
+SETTLED = 1e-3  # a step's mean squared move, over the mean squared distance to the first centres
 PAIRS_PER_TASK = 1_000_000  # of a point and a centre; less work is not worth handing to a thread
 
 
@@ -54,6 +54,8 @@ def minibatch_kmeans(
     -------
     centres : float32 array of shape (k, width)
     """
+    if k < 1:
+        raise ValueError(f"k must be at least 1, not {k}.")
     first = draw(max(batch_size, 10 * k))
     if len(first) < k:
         raise ValueError(f"{k} centres need at least {k} points, but there are {len(first)}.")

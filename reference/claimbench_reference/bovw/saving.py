@@ -16,7 +16,7 @@ from claimbench_reference.bovw.pipeline import bovw_pipeline
 
 METADATA_KEY = "bovw_pipeline"
 LEARNED = {
-    "codebook": ["centres_"],
+    "codebook": ["centres_", "origin_"],
     "pca": ["mean_", "components_", "explained_variance_"],
     "svm": ["coef_", "intercept_"],
 }

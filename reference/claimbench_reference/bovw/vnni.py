@@ -6,11 +6,12 @@ centres, it therefore advances 16 dot products at once.
 
 A tile of 6 points by 64 centres has 24 such vectors of sums, which fit in the 32 registers beside
 their operands. When a tile is complete, each lane keeps its best score so far. No score is ever
-written to memory, which is where a matrix product followed by ``argmax`` spends half its time.
+written to memory, whereas a matrix product writes them all for ``argmax`` to read.
 
 Numba's own loops do not compile to this instruction, so the tile is written in LLVM's IR.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -50,7 +51,7 @@ class PackedCentres:
 
     def __init__(self, codes: NDArray[np.int8], scales: Floats, half_squares: Floats) -> None:
         count, width = codes.shape
-        tiles, groups = -(-count // TILE_CENTRES), -(-width // GROUP)
+        tiles, groups = math.ceil(count / TILE_CENTRES), math.ceil(width / GROUP)
         padded = np.zeros((tiles * TILE_CENTRES, groups * GROUP), np.int8)
         padded[:count, :width] = codes
         by_group = padded.view(np.int32).reshape(tiles, TILE_CENTRES, groups)
@@ -70,7 +71,7 @@ class PackedCentres:
         labels, scores = np.empty(len(codes), np.int32), np.empty(len(codes), np.float32)
         points = read_only(codes).view(np.int32), np.ascontiguousarray(scales, np.float32)
         centres = self._codes, -zero_point * self._code_sums, self._scales, self._half_squares
-        _search(points + centres + (labels, scores))
+        _search((*points, *centres, labels, scores))
         return labels, scores
 
 

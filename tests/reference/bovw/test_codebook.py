@@ -5,7 +5,15 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from claimbench_reference.bovw import Codebook, DenseSift, Histograms, search, unit_rows, vnni
+from claimbench_reference.bovw import (
+    Codebook,
+    DenseSift,
+    Histograms,
+    Located,
+    search,
+    unit_rows,
+    vnni,
+)
 from claimbench_reference.bovw.quantised import Quantised
 
 
@@ -55,3 +63,15 @@ def test_bad_settings_name_their_cause(described):
         Codebook(4, norm="l1").fit(described)
     with pytest.raises(ValueError, match="k=4"):
         Codebook(4).fit(described).soft_histograms(described, 5)
+    with pytest.raises(ValueError, match="at least 1, not 0"):
+        Codebook(0).fit(described)
+
+
+@pytest.mark.parametrize("offset", [0, -1000])
+def test_float_descriptors_get_their_nearest_words_wherever_they_lie(offset):
+    values = np.random.default_rng(0).random((2000, 10), np.float32) + offset
+    images = [Located(values, np.zeros((2000, 2), np.float32))]
+    codebook = Codebook(8, norm="none").fit(images)
+    words = codebook.transform(images)[0].values
+    assert len(set(words)) == 8
+    assert np.mean(words == cdist(values, codebook.centres_).argmin(axis=1)) > 0.98
