@@ -42,7 +42,8 @@ def read_answers(
             f"{', '.join(shared.old[0].frame.columns[:30])}."
         )
     # A column that only some files have is an error there, not a reason to compare less.
-    predicted = shared.runs if any(columns.prediction in run for run in shared.runs) else []
+    has_predictions = any(columns.prediction in run for run in shared.runs)
+    predicted = shared.runs if has_predictions and columns.prediction != columns.score else []
     truths = [_labels(table, columns.label) for table in labelled]
     guesses = [_labels(table, columns.prediction) for table in predicted]
     has_scores = any(score_columns(run, columns.score) for run in shared.runs)

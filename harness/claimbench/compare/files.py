@@ -16,6 +16,7 @@ from claimbench.support.labels import spell
 from claimbench.support.tables import JSON_LINES, SUFFIXES, Table, read_table
 
 MOST_NAMED = 5
+TOTALS = ("total", "totals", "grand total")
 
 
 @dataclass
@@ -70,6 +71,8 @@ def read_rows(path: Path, id_column: str) -> Table:
     table = read_table(path, [id_column])
     if not len(table):
         raise DataError(f"{path} has no rows.")
+    if id_column in table and str(table.column(id_column).iloc[-1]).lower() in TOTALS:
+        raise DataError(f"{table.place(len(table) - 1)}: Remove this row of totals.")
     return table
 
 
@@ -106,12 +109,14 @@ def look_up(labels: Table, id_column: str, shared: Shared) -> Table:
 def _index_ids(tables: list[Table], names: list[str]) -> tuple[NDArray[Any], list[Rows]]:
     """Every id, in order of first appearance, and for each table the row that has it, or -1."""
     columns = [table.column(name) for table, name in zip(tables, names, strict=True)]
-    if len({column.dtype for column in columns}) > 1 or columns[0].dtype == object:
-        are_integers = all(column.dtype.kind == "i" for column in columns)
-        columns = [
-            c.astype(np.int64) if are_integers else c.astype(object).map(_spell_id) for c in columns
-        ]
-    codes, distinct = pd.factorize(pd.concat(columns, ignore_index=True))
+    if all(column.dtype.kind == "i" for column in columns):
+        codes, distinct = pd.factorize(pd.concat(columns).astype(np.int64))
+    else:
+        codes, distinct = pd.factorize(pd.concat([column.astype(str) for column in columns]))
+        if len(distinct) > min(map(len, tables)):  # the ids may differ only in their spelling
+            has_numbers = any(column.dtype.kind in "if" for column in columns)
+            merged, distinct = pd.factorize(distinct.map(_spell_number if has_numbers else spell))
+            codes = merged[codes]
     ids, rows = distinct.to_numpy(), []
     ends = np.cumsum([len(table) for table in tables])
     for table, name, own in zip(tables, names, np.split(codes, ends[:-1]), strict=True):
@@ -128,8 +133,8 @@ def _index_ids(tables: list[Table], names: list[str]) -> tuple[NDArray[Any], lis
     return ids, rows
 
 
-def _spell_id(value: object) -> str:
-    """One spelling for ids that files hold as different types. A spreadsheet turns 007 into 7."""
+def _spell_number(value: object) -> str:
+    """Spell an id as a file that holds it as a number would: a spreadsheet turns 007 into 7."""
     text = spell(value)
     return str(int(text)) if text.isdecimal() else text
 

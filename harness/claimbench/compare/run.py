@@ -116,6 +116,9 @@ def compare_files(
         by = by or ([lm_eval.TASK] if lm_eval.TASK in shared.new[0] else [])
     if len(classes) == 2 and classes != ["0", "1"] and positive is None:
         report.notes.append(f"The positive class is {classes[1]}. --positive names the other.")
+    if len(classes) > 2 and score in shared.new[0] and "auc" not in evidence and not named:
+        listed = ", ".join(classes[:10])
+        report.notes.append(f"One score cannot rank {len(classes)} classes ({listed}): no AUC.")
 
     described = [table for table in (label_table, shared.new[0], shared.old[0]) if table]
     examples = Examples(

@@ -44,6 +44,10 @@ def check(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> list[Find
 
     With slices, half of ``alarm_rate`` goes to the whole and half is shared among them.
     """
+    offered = sides.new[0].examples.slicings if sides.new[0].examples else {}
+    if not set(guard.by) <= set(offered):
+        note = "Slices need Predictions or a value for each test example, in the baseline too."
+        return [Finding(name, "undecided", [note])]
     slices = {f"{by}={value}": part for by in guard.by for value, part in sides.slices(by).items()}
     if len(slices) > MOST_SLICES:
         note = (
@@ -91,8 +95,10 @@ def _judge_slice(name: str, guard: Guard, label: str, sides: Sides, alarm_rate: 
         finding = Finding(name, "undecided")
     finding.slice, finding.notes = label, []
     finding.gained = finding.suspicious = False  # among many slices, some gain by luck
-    if finding.outcome == "undecided":
+    if finding.outcome == "undecided" and guard.min_drop and guard.lower_is_better is not None:
         finding.outcome = "too small"
+    elif finding.outcome == "undecided":  # the whole's finding says what is missing
+        finding.outcome = "not gated"
     return finding
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Outcome = Literal["pass", "regression", "undecided", "too small", "not gated", "recorded"]
-"""``too small`` is a slice, and ``not gated`` an extra metric, that could not be decided.
-Neither blocks the rest."""
+"""``too small`` and ``not gated`` could not be decided, but block nothing: the first is a slice,
+and the second a metric that was not asked for or a slice that has no ``min_drop``."""
 
 
 @dataclass

@@ -2,8 +2,9 @@
 
 import shlex
 import statistics
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from claimbench.errors import DataError
 from claimbench.gate.baseline import Baselines, Key, Recording, key_of
@@ -19,6 +20,10 @@ from claimbench.suite.experiment import Cell
 from claimbench.suite.gates import Gate
 from claimbench.suite.suite import Suite
 
+LARGE_BASELINE = 50_000_000
+"""Bytes. GitHub warns at this size, and refuses twice as much."""
+
+Named = TypeVar("Named")
 GatedCell = tuple[Gate, Cell]
 Past = Mapping[Key, list[Snapshot] | str]
 """For each metric of each cell, the runs to compare with, or why there are none."""
@@ -30,6 +35,14 @@ def gated_cells(suite: Suite, profile: str) -> list[GatedCell]:
 
 def name_of(gate: Gate, cell: Cell) -> str:
     return " by ".join([f"{cell} {gate.metric}", *gate.guard.by])
+
+
+def most_seeds(counts: Iterable[tuple[Named, int]]) -> dict[Named, int]:
+    """The largest count for each key, since gates can share a cell and differ in seeds."""
+    most: dict[Named, int] = {}
+    for key, count in counts:
+        most[key] = max(count, most.get(key, 0))
+    return most
 
 
 class Gatekeeper:
@@ -106,13 +119,13 @@ class Gatekeeper:
         if failure := self._run({(gate, cell): self._seeds(gate) for gate, cell in pairs}):
             return failure
         findings, recordings = [], {}
+        seeds = most_seeds((key_of(cell, gate.metric), self._seeds(gate)) for gate, cell in pairs)
         for gate, cell in pairs:
             if problem := self._unmeasured(gate, cell):
                 findings.append(Finding(name_of(gate, cell), "undecided", [problem]))
                 continue
             path, key = baselines.path_for(cell, self._runner.results), key_of(cell, gate.metric)
-            seeds = max(self._seeds(g) for g, c in pairs if key_of(c, g.metric) == key)
-            snapshots = self._runner.snapshots(cell, gate.metric, seeds)
+            snapshots = self._runner.snapshots(cell, gate.metric, seeds[key])
             recordings[key] = Recording(path, cell, gate.metric, snapshots)
             old = baselines.find(path, key)
             findings.append(_recorded(gate, cell, snapshots, old.mean if old else None))
@@ -123,7 +136,13 @@ class Gatekeeper:
         gone = baselines.vanished(self._keys) if prune else []
         baselines.rewrite(list(recordings.values()), {record.key for record in gone})
         removed = [Finding(str(old), "recorded", ["Removed, as its gate is gone."]) for old in gone]
-        return self._report(findings + removed)
+        report = self._report(findings + removed)
+        for path in {recording.path for recording in recordings.values()}:
+            if (size := path.stat().st_size) > LARGE_BASELINE:
+                report.notes.append(
+                    f"{path} takes {size // 10**6} MB. Use fewer seeds, Git LFS or --against."
+                )
+        return report
 
     def _baselines(self) -> Baselines:
         return Baselines(self._golden, self._suite.name, self._profile)
@@ -133,9 +152,7 @@ class Gatekeeper:
 
     def _run(self, seeds: Mapping[GatedCell, int]) -> SuiteFindings | None:
         """Bring cells up to these numbers of seeds. Returns a report if the data is unusable."""
-        wanted: dict[Cell, int] = {}
-        for (_, cell), count in seeds.items():
-            wanted[cell] = max(count, wanted.get(cell, 0))
+        wanted = most_seeds((cell, count) for (_, cell), count in seeds.items())
         try:
             with showing_progress(self._runner.missing(wanted), self._progress) as advance:
                 self._runner.on_run = advance
@@ -161,8 +178,6 @@ class Gatekeeper:
             for by in gate.guard.by:
                 if by not in offered:
                     return f"Return Predictions(..., slices={{{by!r}: ...}}) ({gate.place})."
-                if not run.outputs.metrics[gate.metric].count:
-                    return f"A plain number cannot be sliced ({gate.place})."
         return None
 
     def _compare(self, gate: Gate, cell: Cell, old: list[Snapshot], family: int) -> list[Finding]:

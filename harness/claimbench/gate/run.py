@@ -81,8 +81,9 @@ def run_gates(
         if update:
             report = keeper.record(pairs, prune=not only)
         elif against:
-            report = keeper.check_against(pairs, runs_at(against, suite, pairs, setting), family)
-            report.notes.append(f"The baseline is {against}, run on today's data.")
+            past, notes = runs_at(against, suite, pairs, setting)
+            report = keeper.check_against(pairs, past, family)
+            report.notes += notes
         else:
             report = keeper.check_cells(pairs, family)
             report.findings += [] if only else keeper.vanished().findings

@@ -91,6 +91,9 @@ class TestSet:
             return np.arange(self.size)
         return rows
 
+    def has_the_examples_of(self, other: "TestSet") -> bool:
+        return self.size == other.size and bool(self.find(other.identity).min() >= 0)
+
     def _has_the_rows_of(self, old: Identity) -> bool:
         """Whether these are the same examples in the same order, though their inputs differ."""
         if old.labels != self.identity.labels:

@@ -75,7 +75,7 @@ def _section(suite: SuiteFindings) -> dict[str, object]:
             "rule one out, and do not block the rest."
         )
     if outcomes["not gated"]:
-        notes.append("A metric that is not gated is undecided too. Name it to make it count.")
+        notes.append("A row that is not gated could not be decided, and does not block the rest.")
     advice = ""
     if suite.accept and blocking:
         if all(finding.acceptable and finding.new is not None for finding in blocking):

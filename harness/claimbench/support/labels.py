@@ -1,5 +1,6 @@
 """Labels and ids as people write them, where 1, 1.0, "1" and True are one value."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,12 @@ TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
 def spell(value: object) -> str:
-    """The one spelling of a label.
+    """The one spelling of a label, however its spaces and accents are stored.
 
     >>> [spell(value) for value in (1, 1.0, "1.0", True, "TRUE", " cat ", 0.5)]
     ['1', '1', '1', '1', '1', 'cat', '0.5']
     """
-    text = str(value).strip()
+    text = unicodedata.normalize("NFC", " ".join(str(value).split()))
     whole, point, fraction = text.partition(".")
     if point and whole.lstrip("-").isdecimal() and not fraction.strip("0"):
         return whole
