@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -87,12 +88,12 @@ class Design:
 
 DESIGNS = {
     "a plain number": Design(plain_number),
-    "a plain number, 20 cells": Design(lambda *given: plain_number(*given, cells=20)),
-    "200 examples": Design(lambda *given: questions(*given, size=200, unsure=8)),
-    "2,000 examples": Design(lambda *given: questions(*given, size=2000, unsure=784)),
+    "a plain number, 20 cells": Design(partial(plain_number, cells=20)),
+    "200 examples": Design(partial(questions, size=200, unsure=8)),
+    "2,000 examples": Design(partial(questions, size=2000, unsure=784)),
     "one run, 4,000 examples": Design(one_run, has_seeds=False),
     "one run, 20 slices of 500": Design(
-        lambda *given: one_run(*given, slices=SLICES), drop=0.08, has_seeds=False
+        partial(one_run, slices=SLICES), drop=0.08, has_seeds=False
     ),
 }
 

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from claimbench.compare import lm_eval
-from claimbench.compare.answers import Columns, read_answers, score_columns
-from claimbench.compare.files import Shared, Side, look_up, read_rows, read_side, share
+from claimbench.compare.answers import Columns
+from claimbench.compare.evidence import logged_evidence, table_evidence
+from claimbench.compare.files import look_up, read_rows, read_side, share
 from claimbench.errors import DataError
 from claimbench.gate.check import check
-from claimbench.gate.findings import GateResult, SuiteFindings
+from claimbench.gate.findings import Finding, GateResult, SuiteFindings
 from claimbench.gate.samples import Evidence, Examples, Sample, Sides, as_values
 from claimbench.stats.regression import FALSE_ALARM_RATE
-from claimbench.stats.scores import METRICS, Answers, UndefinedMetric
+from claimbench.stats.scores import Answers
 from claimbench.suite.gates import Guard, MinDrop
 from claimbench.suite.metric_names import convention
 from claimbench.suite.predictions import LABEL, Slicing
@@ -25,6 +26,8 @@ from claimbench.support.tables import Table, normalised
 VERDICTS = {0: "pass", 1: "regression", 2: "undecided"}
 HEADLINE_METRICS = ("accuracy", "auc", "rmse")
 """When no metric is named, these must pass. The others can fail, but cannot block."""
+EXTRAS_SHARE = 0.25
+"""The part of the false-alarm budget that those others share."""
 
 
 @dataclass
@@ -110,9 +113,9 @@ def compare_files(
     columns = Columns(label, prediction, score, positive)
     named = [*dict.fromkeys(map(normalised, metrics))]
     if sides[0].logged is None or sides[1].logged is None:
-        evidence, classes = _evidence(shared, label_table, columns, named)
+        evidence, classes = table_evidence(shared, label_table, columns, named)
     else:
-        evidence, classes = _logged_evidence(shared, sides, named, report.notes), []
+        evidence, classes = logged_evidence(shared, sides, named, report.notes), []
         by = by or ([lm_eval.TASK] if lm_eval.TASK in shared.new[0] else [])
     if len(classes) == 2 and classes != ["0", "1"] and positive is None:
         report.notes.append(f"The positive class is {classes[1]}. --positive names the other.")
@@ -127,111 +130,25 @@ def compare_files(
         {name: Slicing.of(_column(described, label if name == LABEL else name)) for name in by},
     )
     guards = list(_guards(evidence, min_drop, lower_is_better, higher_is_better, tuple(by)))
-    headline = [name for name in evidence if name in HEADLINE_METRICS]
-    must_pass = (
-        list(evidence)
-        if named or not headline or not evidence.keys() <= METRICS.keys()
-        else headline
-    )
+    must_pass = [name for name in evidence if not named and name in HEADLINE_METRICS]
+    if not must_pass or not isinstance(evidence[must_pass[0]][0], Answers):
+        must_pass = list(evidence)
     for guard in guards:
         runs = _samples(evidence[guard.metric], examples)
         paired = Sides(runs[: len(shared.old)], runs[len(shared.old) :])
-        is_extra = guard.metric not in must_pass
-        rate = _alarm_rate(is_extra, len(must_pass), len(guards) - len(must_pass))
-        findings = check(guard.metric, replace(guard, by=()) if is_extra else guard, paired, rate)
-        if is_extra and findings[0].outcome == "undecided":
-            findings[0].outcome, findings[0].notes = "not gated", []
-        report.findings += findings
+        report.findings += _check(guard, paired, must_pass, len(guards) - len(must_pass))
     return Comparison([report], len(shared.ids))
 
 
-def _alarm_rate(is_extra: bool, required: int, extras: int) -> float:
-    """A metric's part of the false-alarm budget. The extra ones share a quarter of it."""
-    if is_extra:
-        return FALSE_ALARM_RATE / 4 / extras
-    return FALSE_ALARM_RATE * (0.75 if extras else 1) / required
-
-
-def _evidence(
-    shared: Shared, labels: Table | None, columns: Columns, named: list[str]
-) -> tuple[dict[str, list[Evidence]], list[str]]:
-    """Each metric's evidence from each run, and the names of the classes."""
-    first = shared.old[0]
-    has_answers = columns.prediction in first or bool(score_columns(first, columns.score))
-    has_labels = labels is not None or any(columns.label in run for run in shared.runs)
-    if not named and not has_answers:
-        named = [name for name in first.frame if convention(name).lower_is_better is not None]
-    can_compute = has_answers and has_labels
-    averaged = [
-        name for name in named if name not in METRICS or (name in first and not can_compute)
-    ]
-    if unknown := [name for name in averaged if name not in first]:
-        raise DataError(
-            f"{unknown[0]!r} is neither a metric ({', '.join(METRICS)}) nor a column of "
-            f"{first.path} ({', '.join(first.frame.columns[:30])})."
-        )
-    evidence: dict[str, list[Evidence]] = {
-        name: [as_values(run.numbers(name)) for run in shared.runs] for name in averaged
-    }
-    if named and len(averaged) == len(named):
-        return evidence, []
-    answers, classes = read_answers(shared, labels, columns, named)
-    for name in named or METRICS:
-        if name not in averaged and (reason := _undefined(name, answers)) is None:
-            evidence[name] = list(answers)
-        elif named and name not in averaged:
-            raise DataError(f"{name} cannot be computed: {reason}.")
-    if not evidence:
-        raise DataError(
-            f"There is nothing to compare. {first.path} has the columns "
-            f"{', '.join(first.frame.columns[:30])}. "
-            "Name them with --prediction, --score or --metric."
-        )
-    return {name: evidence[name] for name in named or evidence}, classes
-
-
-def _undefined(metric: str, runs: list[Answers]) -> UndefinedMetric | None:
-    """Why these runs cannot give a metric. A few of their rows show it, at little cost."""
-    for answers in runs:
-        rows = [answers.truth.argmin(), answers.truth.argmax()]
-        if answers.scores is not None:
-            lowest = answers.scores.reshape(len(answers), -1).min(axis=1).argmin()
-            rows += [lowest, answers.scores.reshape(len(answers), -1).max(axis=1).argmax()]
-        try:
-            METRICS[metric](answers[np.array(rows)])
-        except UndefinedMetric as reason:
-            return reason
-    return None
-
-
-def _logged_evidence(
-    shared: Shared, sides: tuple[Side, Side], named: list[str], notes: list[str]
-) -> dict[str, list[Evidence]]:
-    """The metrics of lm-evaluation-harness. A task that lacks one has NaN for it."""
-    runs = shared.runs
-    if all(lm_eval.DOCUMENT in run for run in runs):
-        hashes = np.array([run.frame[lm_eval.DOCUMENT].to_numpy(object) for run in runs])
-        if (differs := (hashes != hashes[0]).any(axis=0)).any():
-            raise DataError(
-                f"The doc_id {shared.ids[differs.argmax()]} is not the same document in every file "
-                f"({np.count_nonzero(differs):,} differ). Compare runs of one task and data set."
-            )
-    logged = sides[0].logged or []
-    for name in named:
-        if not any(name in (metric, metric.partition(",")[0]) for metric in logged):
-            raise DataError(f"The samples have no metric {name!r}. They have: {'; '.join(logged)}.")
-    chosen = [m for m in logged if not named or m in named or m.partition(",")[0] in named]
-    if skipped := sides[0].skipped:
-        notes.append(f"Not compared, as they are no mean over documents: {'; '.join(skipped)}.")
-    if not chosen:
-        raise DataError(f"{runs[0].path} has no metric with one number for each document.")
-    evidence: dict[str, list[Evidence]] = {}
-    for name in chosen:
-        values = np.array([run.column(name, complete=False).to_numpy(np.float64) for run in runs])
-        if (is_partial := np.isnan(values).any(axis=0) & ~np.isnan(values).all(axis=0)).any():
-            raise DataError(f"Only some files have {name} for {shared.ids[is_partial.argmax()]}.")
-        evidence[name] = list(values)
-    return evidence
+def _check(guard: Guard, sides: Sides, must_pass: list[str], extras: int) -> list[Finding]:
+    """Judge one metric, with its part of the false-alarm budget."""
+    for_extras = EXTRAS_SHARE * FALSE_ALARM_RATE if extras else 0.0
+    if guard.metric in must_pass:
+        return check(guard.metric, guard, sides, (FALSE_ALARM_RATE - for_extras) / len(must_pass))
+    (finding,) = check(guard.metric, replace(guard, by=()), sides, for_extras / extras)
+    if finding.outcome == "undecided":
+        finding.outcome, finding.notes = "not gated", []
+    return [finding]
 
 
 def _samples(runs: list[Evidence], examples: Examples) -> list[Sample]:

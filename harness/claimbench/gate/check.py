@@ -9,7 +9,7 @@ import numpy as np
 from claimbench.gate.findings import Finding
 from claimbench.gate.samples import Sample, Sides
 from claimbench.stats.pairing import Difference, Noise, difference
-from claimbench.stats.regression import INTERVAL_TAIL, decide, smallest_visible_drop
+from claimbench.stats.regression import INTERVAL_TAIL, Decision, decide, smallest_visible_drop
 from claimbench.stats.scores import Answers, Score, UndefinedMetric
 from claimbench.suite.gates import Guard, MinDrop
 from claimbench.suite.metric_names import convention
@@ -79,6 +79,12 @@ def min_drop_for(guard: Guard, runs: list[Sample], mean: float) -> MinDrop | Non
     return DEFAULT_MIN_DROP if LEAST_LIKELY_SHARE <= mean <= 1 and not is_a_cost else None
 
 
+def unstated(guard: Guard) -> list[str]:
+    """What the user has yet to say before a change can be judged."""
+    facts = {NO_DIRECTION: guard.lower_is_better, NO_MIN_DROP: guard.min_drop}
+    return [advice for advice, fact in facts.items() if fact is None]
+
+
 def is_percentage(metric: str, runs: list[Sample]) -> bool:
     """Whether the metric is the share of examples that are right."""
     return all(sample.inputs(metric).dtype == np.bool_ for sample in runs)
@@ -95,88 +101,114 @@ def _judge_slice(name: str, guard: Guard, label: str, sides: Sides, alarm_rate: 
         finding = Finding(name, "undecided")
     finding.slice, finding.notes = label, []
     finding.gained = finding.suspicious = False  # among many slices, some gain by luck
-    if finding.outcome == "undecided" and guard.min_drop and guard.lower_is_better is not None:
-        finding.outcome = "too small"
-    elif finding.outcome == "undecided":  # the whole's finding says what is missing
-        finding.outcome = "not gated"
+    if finding.outcome == "undecided":
+        finding.outcome = "not gated" if unstated(guard) else "too small"
     return finding
 
 
 def _judge(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> Finding:
-    metric, runs = guard.metric, [*sides.old, *sides.new]
+    metric = guard.metric
     old, new = ([sample.score(metric) for sample in side] for side in (sides.old, sides.new))
-    step = _step(metric, sides, [*old, *new])
-    change = difference(old, new, sides.units(), step)
+    change = difference(old, new, sides.units(), _step(metric, sides, [*old, *new]))
     finding = Finding(name, "pass", [], change.old, change.new, runs=(len(old), len(new)))
-    finding.percent = is_percentage(metric, runs)
+    finding.percent = is_percentage(metric, sides.runs)
     if sides.are_identical(metric):
         finding.identical, finding.interval = True, (change.value, change.value)
         return finding
 
-    stated = min_drop_for(guard, sides.old, change.old)
-    min_drop = stated.of(change.old) if stated else 0.0
-    margin = change.margin(INTERVAL_TAIL)
-    widest = 1.0 if finding.percent else math.inf
-    has_noise = change.runs is not None or runs[0].examples is not None
-    if change.runs is None:
-        finding.notes.append(ONE_RUN if len(runs) == 2 else COPIES)
-    if not has_noise:
-        finding.notes.append(NO_EXAMPLES)
-    elif math.isfinite(margin):
-        finding.interval = max(change.value - margin, -widest), min(change.value + margin, widest)
-
-    directions = (False, True) if guard.lower_is_better is None else (guard.lower_is_better,)
-    decisions = {decide(change, lower, min_drop, alarm_rate) for lower in directions}
-    if decisions == {"pass"}:
-        _weigh_gain(finding, guard, change, min_drop, runs)
-    elif guard.lower_is_better is None or stated is None:
-        finding.outcome = "undecided"
-        finding.notes += [NO_DIRECTION] if guard.lower_is_better is None else []
-        finding.notes += [NO_MIN_DROP] if stated is None else []
-    elif "undecided" in decisions:
-        finding.outcome = "undecided"
-        finding.notes.append(
-            _diverged(guard, old, new, min_drop) or _too_noisy(guard, change, min_drop)
-        )
-    elif not has_noise and _could_be_chance(metric, change, sides.test_size, step, alarm_rate):
-        finding.outcome = "undecided"
-        finding.notes.append("A few examples changing by chance could explain this drop.")
+    guard = replace(guard, min_drop=min_drop_for(guard, sides.old, change.old))
+    _describe_noise(finding, guard, change, sides, alarm_rate)
+    finding.outcome, reasons = _verdict(guard, change, sides, alarm_rate, old, new)
+    finding.notes += reasons
+    if finding.outcome == "pass":
+        _weigh_gain(finding, guard, change, sides)
     else:
-        finding.outcome = "regression"
-        if abs(change.value) < margin:
-            finding.notes.append("The same examples are lost run after run, and none are gained.")
-    if metric == "auc" and isinstance(runs[0].evidence, Answers) and change.old + margin < 0.5:
-        finding.outcome = "undecided"
-        finding.notes.append("The old scores rank the classes backwards. Name the positive class.")
-    visible = smallest_visible_drop(change, min_drop, alarm_rate)
-    if stated and visible < widest:
-        finding.visible = visible
-    if finding.outcome != "pass":
         pairs = sides.pairs() if change.runs else sides.pairs()[:1]
         finding.broken, finding.mended = _flips(metric, pairs)
     return finding
 
 
+def _amount(guard: Guard, change: Difference) -> float:
+    """``min_drop`` in the metric's unit. Without one, only a clear gain rules every drop out."""
+    return guard.min_drop.of(change.old) if guard.min_drop else 0.0
+
+
+def _shows_noise(change: Difference, sides: Sides) -> bool:
+    return change.runs is not None or sides.new[0].examples is not None
+
+
+def _describe_noise(
+    finding: Finding, guard: Guard, change: Difference, sides: Sides, alarm_rate: float
+) -> None:
+    """Fill in the interval and the smallest visible drop, and say what they leave out."""
+    if change.runs is None:
+        finding.notes.append(ONE_RUN if len(sides.runs) == 2 else COPIES)
+    if not _shows_noise(change, sides):
+        finding.notes.append(NO_EXAMPLES)
+        return
+    margin, widest = change.margin(INTERVAL_TAIL), 1.0 if finding.percent else math.inf
+    if math.isfinite(margin):
+        finding.interval = max(change.value - margin, -widest), min(change.value + margin, widest)
+    visible = smallest_visible_drop(change, _amount(guard, change), alarm_rate)
+    if guard.min_drop and visible < widest:
+        finding.visible = visible
+
+
+def _verdict(
+    guard: Guard,
+    change: Difference,
+    sides: Sides,
+    alarm_rate: float,
+    old: list[Score],
+    new: list[Score],
+) -> tuple[Decision, list[str]]:
+    """The decision, and the reasons that a reader needs."""
+    if guard.metric == "auc" and _is_worse_than_chance(old[0]):
+        return "undecided", ["The old scores rank the classes backwards. Name the positive class."]
+    min_drop = _amount(guard, change)
+    directions = (False, True) if guard.lower_is_better is None else (guard.lower_is_better,)
+    decisions = {decide(change, lower, min_drop, alarm_rate) for lower in directions}
+    if decisions == {"pass"}:
+        return "pass", []
+    if missing := unstated(guard):
+        return "undecided", missing
+    if decisions == {"undecided"}:
+        return "undecided", [_diverged(guard, old, new, min_drop) or _too_noisy(guard, change)]
+    if not _shows_noise(change, sides) and _could_be_chance(guard, change, sides, alarm_rate):
+        return "undecided", ["A few examples changing by chance could explain this drop."]
+    if abs(change.value) < change.margin(INTERVAL_TAIL):
+        return "regression", ["The same examples are lost run after run, and none are gained."]
+    return "regression", []
+
+
+def _is_worse_than_chance(auc: Score) -> bool:
+    error = float(np.linalg.norm(auc.influence))
+    return bool(len(auc.influence)) and auc.value + 3 * error < 0.5
+
+
 def _step(metric: str, sides: Sides, scores: list[Score]) -> float:
     """What one test example is worth, if the metric counts them."""
-    if _is_counted(metric, [*sides.old, *sides.new]):
+    if _is_counted(metric, sides.runs):
         return max(score.step for score in scores)
-    if not sides.test_size:
-        return 0.0
-    counts = sides.test_size * np.array([score.value for score in scores])
-    is_share = counts.min() >= 0 and counts.max() <= sides.test_size
-    return 1 / sides.test_size if is_share and np.abs(counts - counts.round()).max() < 1e-3 else 0.0
+    return 1 / sides.test_size if _are_shares([s.value for s in scores], sides.test_size) else 0.0
 
 
-def _could_be_chance(
-    metric: str, change: Difference, test_size: int, step: float, alarm_rate: float
-) -> bool:
+def _are_shares(values: list[float], test_size: int) -> bool:
+    """Whether plain numbers are seen to be counts of test examples, divided by their number."""
+    counts = test_size * np.array(values)
+    is_whole = np.abs(counts - counts.round()).max() < 1e-3
+    return bool(test_size and is_whole and 0 <= min(values) <= max(values) <= 1)
+
+
+def _could_be_chance(guard: Guard, change: Difference, sides: Sides, alarm_rate: float) -> bool:
     """Whether two plain shares of a test set could differ so, knowing nothing but its size."""
-    shares, known = (change.old, change.new), convention(metric)
-    is_share = known.is_share or (step and not known.lower_is_better)
-    if not (test_size and is_share and 0 <= min(shares) <= max(shares) <= 1):
+    shares, known = [change.old, change.new], convention(guard.metric)
+    is_share = known.is_share or (
+        not known.lower_is_better and _are_shares(shares, sides.test_size)
+    )
+    if not (sides.test_size and is_share and 0 <= min(shares) <= max(shares) <= 1):
         return False
-    unpaired = Noise(sum(share * (1 - share) for share in shares) / test_size)
+    unpaired = Noise(sum(share * (1 - share) for share in shares) / sides.test_size)
     return abs(change.value) < unpaired.margin(alarm_rate)
 
 
@@ -193,7 +225,8 @@ def _diverged(guard: Guard, old: list[Score], new: list[Score], min_drop: float)
     )
 
 
-def _too_noisy(guard: Guard, change: Difference, min_drop: float) -> str:
+def _too_noisy(guard: Guard, change: Difference) -> str:
+    min_drop = _amount(guard, change)
     more = "seeds or test examples" if change.runs else "test examples"
     drop = change.value if guard.lower_is_better else -change.value
     # The margin must shrink to the estimate's distance from min_drop, or from no drop at all.
@@ -206,21 +239,21 @@ def _too_noisy(guard: Guard, change: Difference, min_drop: float) -> str:
     )
 
 
-def _weigh_gain(
-    finding: Finding, guard: Guard, change: Difference, min_drop: float, runs: list[Sample]
-) -> None:
+def _weigh_gain(finding: Finding, guard: Guard, change: Difference, sides: Sides) -> None:
     """Mark a passing metric that got better: really, suspiciously, or by changing its unit."""
+    min_drop = _amount(guard, change)
     gain = -change.value if guard.lower_is_better else change.value
     if gain <= max(min_drop / 2, change.margin(INTERVAL_TAIL)):
         return
-    is_computed = isinstance(runs[-1].evidence, Answers) or _is_counted(guard.metric, runs)
+    is_computed = isinstance(sides.new[0].evidence, Answers) or finding.percent
     if not is_computed and _is_rescaled(guard, change):
         finding.outcome = "undecided"
         finding.notes.append("It improved so much that its scale or unit has probably changed.")
         return
     finding.gained = True
     halves_errors = finding.percent and 1 - change.new < (1 - change.old) / 2
-    finding.suspicious = gain > min_drop * (1 if halves_errors else SUSPICIOUS_GAIN) > 0
+    leak_like = min_drop if halves_errors else SUSPICIOUS_GAIN * min_drop
+    finding.suspicious = guard.min_drop is not None and gain > leak_like
 
 
 def _is_rescaled(guard: Guard, change: Difference) -> bool:

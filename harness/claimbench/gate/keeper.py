@@ -3,12 +3,13 @@
 import shlex
 import statistics
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from claimbench.errors import DataError
 from claimbench.gate.baseline import Baselines, Key, Recording, key_of
-from claimbench.gate.check import NO_DIRECTION, NO_MIN_DROP, check, is_percentage, min_drop_for
+from claimbench.gate.check import check, is_percentage, min_drop_for, unstated
 from claimbench.gate.findings import Finding, SuiteFindings
 from claimbench.gate.matching import NotComparable, Today, match
 from claimbench.gate.samples import Sample
@@ -214,10 +215,7 @@ def _recorded(gate: Gate, cell: Cell, snapshots: list[Snapshot], old: float | No
     mean, samples = _mean(snapshots), _samples(snapshots)
     finding = Finding(name_of(gate, cell), "recorded", [], old, mean)
     finding.percent = is_percentage(gate.metric, samples)
-    if gate.guard.lower_is_better is None:
-        finding.notes.append(NO_DIRECTION)
-    if min_drop_for(gate.guard, samples, mean) is None:
-        finding.notes.append(NO_MIN_DROP)
+    finding.notes += unstated(replace(gate.guard, min_drop=min_drop_for(gate.guard, samples, mean)))
     _apply_limits(finding, gate, mean)
     return finding
 

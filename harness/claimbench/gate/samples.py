@@ -106,6 +106,10 @@ class Sides:
     test_size: int = 0
     """How many examples a plain number was measured on, if that is known."""
 
+    @property
+    def runs(self) -> list[Sample]:
+        return [*self.old, *self.new]
+
     def pairs(self) -> list[tuple[Sample, Sample]]:
         """Each run of the longer side, with its partner."""
         count = max(len(self.old), len(self.new))
@@ -114,7 +118,7 @@ class Sides:
         ]
 
     def units(self) -> list[NDArray[Any]] | None:
-        examples = [sample.examples for sample in (*self.old, *self.new)]
+        examples = [sample.examples for sample in self.runs]
         return [rows.units for rows in examples if rows and rows.units is not None] or None
 
     def are_identical(self, metric: str) -> bool:
