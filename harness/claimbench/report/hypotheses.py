@@ -13,6 +13,7 @@ from claimbench.suite.claims import Claim, Condition
 from claimbench.suite.experiment import Reading, readings_of
 from claimbench.suite.quantity import Quantity
 from claimbench.suite.rules import Rule
+from claimbench.suite.writeup.printed import Printed
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Framing:
     """The quantity depends on which examples were tested."""
     is_identified: bool = True
     """It is known which examples the seeds share."""
+    is_plain: bool = False
+    """It is a plain number from one test set, whose error can only be bounded."""
     comparison: str = ""
     """For a printed figure, what the runs give, in the same style."""
 
@@ -39,17 +42,17 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
     quantity, rule = condition
     estimate = measure_quantity(quantity, results)
     if printed := claim.printed:
-        scale = printed.scale(estimate.mean, estimate.limits)
+        scale = printed_scale(printed, estimate, results)
         comparison = _compare(printed.show(estimate.mean / scale), estimate, scale)
         hypothesis = Hypothesis(estimate.on_this_data(), printed.rule(scale), figures)
         return Framing(hypothesis, "here", comparison=comparison)
 
     _require_unit(quantity, rule, estimate.limits)
-    tested = {
-        reading: series
-        for reading, series in results.series(quantity).items()
-        if series.kind in ("score", "examples", "hits")
-    }
+    series = results.series(quantity)
+    tested = {r: series[r] for r in series if series[r].kind in ("score", "examples", "hits")}
+    # exactly(1) says that a flag was always true. A range speaks of how often it would be.
+    if rule.low < rule.high and all(series[reading].kind == "flag" for reading in series):
+        estimate = estimate.as_share_of_runs()
     same_test_set = claim.same_test_set
     if same_test_set is None:
         # Between noisy models, a difference that is merely within the noise has not been shown.
@@ -65,6 +68,10 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
             Hypothesis(estimate, rule),
             "here" if estimate.error_hidden else "general",
             is_sampled=bool(tested),
+            is_plain=any(
+                s.kind == "score" and s.sampling and s.sampling.is_one_test_set
+                for s in tested.values()
+            ),
             is_identified=all(s.sampling.is_identified for s in tested.values() if s.sampling),
         )
     if rule.precision is None:
@@ -83,6 +90,20 @@ def measure_quantity(quantity: Quantity, results: Results) -> Estimate:
         return results.estimate(quantity)
     except ZeroDivisionError:
         raise SuiteError("The quantity divides by zero.") from None
+
+
+def printed_scale(printed: Printed, estimate: Estimate, results: Results) -> float:
+    """What a printed number must be multiplied by to be in the unit of its quantity."""
+    # An error rate of 0.8 is in percent if another row of its experiment has one of 5.2.
+    in_percent = any(
+        metric.value > 1
+        for reading in readings_of(printed.quantity)
+        for cell in reading.cell.experiment.cells
+        for run in results.runs.get(cell, [])[:1]
+        if (metric := run.outputs.metrics.get(reading.metric))
+    )
+    low, high = estimate.limits
+    return printed.scale(estimate.mean, is_share=-1 <= low <= high <= 1 and not in_percent)
 
 
 def _compare(mean: str, estimate: Estimate, scale: float) -> str:

@@ -174,7 +174,7 @@ def _question_answered(claim: Claim, framings: Sequence[Framing], holds: bool) -
         return "Not reproduced here, taking the author's test set to be ours (see same_test_set)."
     answer = "Holds" if holds else "Does not hold"
     if any(framing.question == "here" for framing in framings):
-        return f"{answer} here, on this test set."
+        return f"{answer} here, on this data."
     is_sampled = any(framing.is_sampled for framing in framings)
     return f"{answer} in general." if is_sampled else ""
 
@@ -192,7 +192,7 @@ def _what_would_decide(framings: Sequence[Framing], anywhere: bool) -> str:
             "the split with @suite.dataset, or wrap a number that does not depend on a test set in "
             "Measured(...) or Exact(...)."
         )
-    if any(estimate.error_hidden for estimate in estimates):
+    if any(framing.is_plain or framing.hypothesis.estimate.error_hidden for framing in framings):
         return (
             "No number of seeds would decide it: a plain number hides its test-set error. Return "
             "Predictions or one value per example, or pass same_test_set=True to ask only about "

@@ -28,14 +28,14 @@ class SplitSummary:
     validation_size: int = 0
 
     @classmethod
-    def of(cls, split: Split, default_name: str, portable: bool = True) -> "SplitSummary":
+    def of(cls, split: Split, default_name: str) -> "SplitSummary":
         """Summarise a ``split``, whose origin is called ``default_name`` if it has none."""
         size = length(split.x_test)
         labels = split.test_ids if split.groups is None else split.groups
         units = content_hashes(split.x_test if labels is None else labels)[-size:]
         return cls(
             origin=split.origin or Origin(default_name),
-            fingerprint=digest(split, portable=portable),
+            fingerprint=digest(split, portable=True),
             train_size=length(split.x_train),
             units=units,
             names=None if split.test_ids is None else list(map(str, rows(split.test_ids))),

@@ -73,6 +73,10 @@ class Estimate:
         """Whether the runs differ by more than the rounding of their arithmetic."""
         return math.sqrt(self.seed_variance) > ARITHMETIC_NOISE * abs(self.mean)
 
+    def as_share_of_runs(self) -> "Estimate":
+        """The same for a yes-or-no outcome, allowing for one more run each way."""
+        return replace(self, seed_variance=self.seed_variance + 2 / self.seeds)
+
     def on_this_data(self) -> "Estimate":
         """The same mean as a statement about the data at hand, with seed noise alone."""
         return replace(self, data_variance=0.0, unseen_variance=0.0)

@@ -387,7 +387,7 @@ class Suite:
         >>> suite.sentence(readme, "SVM reaches {} on digits", svm["accuracy"])
         """
         for printed in bind_sentence(self._document(path), words, quantities):
-            self._claim_printed(printed, printed.column, needs, expect)
+            self._claim_printed(printed, f'"{printed.column}".', needs, expect)
 
     def _document(self, path: str | Path) -> Document:
         beside = self.file.parent / path

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from claimbench.errors import ClaimbenchError
-from claimbench.report.hypotheses import measure_quantity
+from claimbench.report.hypotheses import measure_quantity, printed_scale
 from claimbench.running.results import Results
 from claimbench.suite.writeup.document import Document
 from claimbench.suite.writeup.printed import Printed
@@ -34,7 +34,7 @@ def edits_for(printed: Printed, results: Results) -> list[Edit]:
     If the runs do not vary, a ± must mean something else, and it is left as it is.
     """
     estimate = measure_quantity(printed.quantity, results)
-    scale = printed.scale(estimate.mean, estimate.limits)
+    scale = printed_scale(printed, estimate, results)
     values = [(printed.figure.numeral, estimate.mean)]
     if printed.figure.spread and (deviation := results.deviation(printed.quantity)):
         values.append((printed.figure.spread, deviation))

@@ -3,7 +3,18 @@
 import numpy as np
 import pytest
 
-from claimbench import Exact, PerExample, Split, Suite, about, above, below, reported, run_verify
+from claimbench import (
+    Exact,
+    PerExample,
+    Split,
+    Suite,
+    about,
+    above,
+    below,
+    exactly,
+    reported,
+    run_verify,
+)
 
 ROWS = np.arange(400.0)
 
@@ -92,6 +103,14 @@ def test_identical_runs_and_perfect_scores_decide_no_fine_point(data, metric, ru
     judgement = judge(data, constant(**metric), rule)
     assert judgement.verdict == "inconclusive"
     assert judgement.parts[0].measured.high <= 1
+
+
+def test_a_few_runs_that_all_converge_do_not_show_that_nearly_all_would():
+    def verdict(rule, seeds):
+        return judge(None, constant(converged=True), rule, seeds=seeds).verdict
+
+    assert verdict(above(0.9), seeds=5) == "inconclusive"
+    assert verdict(above(0.9), seeds=50) == verdict(exactly(1), seeds=5) == "supported"
 
 
 @pytest.mark.parametrize(

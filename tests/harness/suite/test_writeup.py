@@ -82,7 +82,7 @@ def test_a_header_gives_its_unit_and_a_column_its_decimal_comma(bind):
 
 
 GRID = {"kernel": ["rbf", "poly_2"], "C": [0.1, 1000]}
-PAIRS = table("RBF | 1e-1 | 1", " | 1,000 | 2", "Poly 2 | C=0.10 | 3", header="K | Cost | Accuracy")
+PAIRS = table("RBF | 1e-1 | 1", " | 1k | 2", "Poly 2 | C=0.10 | 3", header="K | Cost | Accuracy")
 
 
 @pytest.mark.parametrize("rows", [None, ["kernel", "C"], {"Cost": "C", "K": "kernel"}])

@@ -12,6 +12,7 @@ SVM = """
             "accuracy": hits(0.912 if C < 1 else 0.987),
             "score": 0.5,
             "percent": 91.2,
+            "wer": 0.8 if C < 1 else 5.2,
             "size": Exact(1_234_567 * C),
             "seconds": Measured(0.010 + 0.002 * seed),
         }
@@ -59,6 +60,12 @@ def test_a_figure_is_compared_in_its_unit(project, metric, header, cell, status)
     assert finished.status == status, finished.out
     assert "README.md, line 5" in finished.out
     assert set(project.calls()) == {"0.1"}  # a cell that nothing claims is not run
+
+
+def test_a_small_figure_is_in_percent_if_its_neighbours_are(project):
+    project.suite(f'{SVM}\n    suite.table("README.md", svm, columns={{"WER": "wer"}})')
+    readme("0.8%", "5.2%", "WER")
+    assert project.run("verify", "coins.py").status == 0
 
 
 @pytest.mark.parametrize(

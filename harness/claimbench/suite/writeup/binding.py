@@ -1,6 +1,7 @@
 """Say which quantity each number of a table or a sentence reports."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,9 +11,8 @@ from claimbench.suite.experiment import Cell, Experiment
 from claimbench.suite.quantity import Quantity
 from claimbench.suite.writeup.document import Document, Passage
 from claimbench.suite.writeup.figures import (
-    NUMERAL,
+    UNIT_FACTORS,
     Figure,
-    Numeral,
     figure_at,
     header_unit,
     is_blank,
@@ -208,8 +208,11 @@ def _spells(text: str, value: Any) -> bool:
     if isinstance(value, bool):
         return text.casefold() in (("true", "yes", "✓") if value else ("false", "no", "✗"))
     if isinstance(value, int | float):
-        numeral = Numeral.at(text, 0)
-        return bool(numeral and NUMERAL.fullmatch(text) and numeral.value == value)
+        figure = read_cell(text)
+        if figure is None:
+            return False
+        printed = figure.numeral.value
+        return printed == value or math.isclose(printed * UNIT_FACTORS.get(figure.unit, 1), value)
     return _simplified(text) == _simplified(str(value))
 
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 from claimbench.errors import SuiteError
-from claimbench.stats.series import Limits
 from claimbench.suite.quantity import Quantity
 from claimbench.suite.rules import Rule, reported
 from claimbench.suite.writeup.document import Passage
@@ -51,15 +50,14 @@ class Printed:
         numeral = self.figure.numeral
         return reported(numeral.value * scale, last_digit=numeral.last_digit * scale)
 
-    def scale(self, measured: float, limits: Limits) -> float:
+    def scale(self, measured: float, is_share: bool) -> float:
         """What the printed number must be multiplied by to be in the metric's unit.
 
         For "12 ms" an experiment may return 0.012 or 12. The two readings lie so far apart that
-        the ``measured`` value tells which is meant. A share, known by its ``limits``, is never in
-        percent, though a column of shares may be printed so without saying it.
+        the ``measured`` value tells which is meant. A metric that ``is_share`` is never in percent,
+        though a column of shares may be printed so without saying it.
         """
         printed = self.figure.numeral.value
-        is_share = -1 <= limits[0] <= limits[1] <= 1
         factor = UNIT_FACTORS.get(self.unit)
         if factor == UNIT_FACTORS["%"] and is_share:
             return factor
