@@ -120,7 +120,7 @@ def test_update_rewrites_the_numbers_and_no_other_byte(project):
     old, new = ("50.0", "0.50", "1,000", "9.0", ".5", 5), (98.7, 0.91, "123,457", 12.0, 2.0, 99)
     page.write_bytes(PAGE.format(*old).encode("utf-8", "surrogateescape"))
     page.chmod(0o640)
-    assert "README.md, line 4: The best is 50.0%" in project.run("verify", "coins.py").out
+    assert 'README.md, line 4: "The best is 50.0%' in project.run("verify", "coins.py").out
     assert project.run("verify", "coins.py", "--update").status == 0
     assert page.read_bytes() == PAGE.format(*new).encode("utf-8", "surrogateescape")
     assert page.stat().st_mode & 0o777 == 0o640

@@ -1,6 +1,5 @@
 """Say which quantity each number of a table or a sentence reports."""
 
-import itertools
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -41,6 +40,10 @@ def bind_table(
     """The figures in some ``columns`` of a table. `Suite.table` describes the arguments."""
     positions = {header: _column_position(table, header) for header in columns}
     figures = {header: read_column(table, at, blanks) for header, at in positions.items()}
+    largest = {
+        header: max((abs(figure.numeral.value) for figure in column.values() if figure), default=0)
+        for header, column in figures.items()
+    }
     names = _RowNames(table, experiment, rows)
     bound = []
     for index, row in enumerate(table.rows):
@@ -56,10 +59,8 @@ def bind_table(
                 )
             quantity = _quantity(experiment, selection, columns[header], passage)
             unit = figure.unit or header_unit(table.headers[positions[header]])
-            largest = max(abs(each.numeral.value) for each in figures[header].values() if each)
-            bound.append(
-                Printed(passage, figure, quantity, label, header, unit, passage.place, largest)
-            )
+            place, biggest = passage.place, largest[header]
+            bound.append(Printed(passage, figure, quantity, label, header, unit, place, biggest))
     if not bound:
         raise SuiteError(f"{table.place}: the table has no figures in these rows and columns.")
     return bound
@@ -91,7 +92,8 @@ def row_labels(
     for position in positions:
         texts = [row[position].text for row in table.rows]
         if position < max(positions) and position not in may_be_empty:
-            texts = list(itertools.accumulate(texts, lambda above, text: text or above))
+            for index in range(1, len(texts)):
+                texts[index] = texts[index] or texts[index - 1]
         columns.append(texts)
     return list(zip(*columns, strict=True))
 
