@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 import textwrap
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import settings
 
 from claimbench.cli.app import main
+
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # as the command line does, before torch loads
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")

@@ -1,5 +1,6 @@
 """The command line. Commands import what they use, so that ``--help`` answers at once."""
 
+import os
 import sys
 
 import typer
@@ -54,6 +55,10 @@ cache_app.command()(cache.clear)
 
 
 def main() -> None:
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # By default a waiting OpenMP thread spins for milliseconds, on a core that a busy machine
+        # lacks. This is read once, when torch or scikit-learn is imported.
+        os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         app(prog_name="claimbench")
     except (ClaimbenchError, OSError) as error:

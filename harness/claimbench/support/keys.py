@@ -28,6 +28,7 @@ BUFFERS = frozenset([bytes, bytearray, pickle.PickleBuffer])
 
 # A class made inside a function has no name that another process could look up.
 _local_classes: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
+_frozen_arrays: dict[int, bytes] = {}
 
 
 def cache_key(*values: object) -> str:
@@ -96,7 +97,27 @@ class _Hasher:
         header = self.hash((repr(array.dtype), array.shape, np.isfortran(array)))
         if array.dtype.hasobject:
             return header + self.hash(array.ravel().tolist())
-        return header + hashlib.sha256(array.ravel("A").view(np.uint8).data).digest()
+        return header + _hash_content(array)
+
+
+def _hash_content(array: NDArray[Any]) -> bytes:
+    """An array that cannot change is hashed once, as a split is an argument of many stages."""
+    if not _is_frozen(array):
+        _frozen_arrays.pop(id(array), None)
+    elif id(array) in _frozen_arrays:
+        return _frozen_arrays[id(array)]
+    content = hashlib.sha256(array.ravel("A").view(np.uint8).data).digest()
+    if _is_frozen(array):
+        _frozen_arrays[id(array)] = content
+        weakref.finalize(array, _frozen_arrays.pop, id(array), None)
+    return content
+
+
+def _is_frozen(array: object) -> bool:
+    """Whether an array is read-only, and so is the memory that it is a view of."""
+    while type(array) is np.ndarray and not array.flags.writeable:
+        array = array.base
+    return array is None or type(array) is bytes
 
 
 def _sha256(content: bytes) -> bytes:
