@@ -10,7 +10,7 @@ from claimbench.gate.findings import Finding
 from claimbench.gate.samples import Sample, Sides
 from claimbench.stats.pairing import Difference, Noise, difference
 from claimbench.stats.regression import INTERVAL_TAIL, Decision, decide, smallest_visible_drop
-from claimbench.stats.scores import Answers, Score, UndefinedMetric
+from claimbench.stats.scores import PER_CLASS, Answers, Score, UndefinedMetric
 from claimbench.suite.gates import Guard, MinDrop
 from claimbench.suite.metric_names import convention
 
@@ -48,22 +48,23 @@ def check(name: str, guard: Guard, sides: Sides, alarm_rate: float) -> list[Find
     if not set(guard.by) <= set(offered):
         note = "Slices need Predictions or a value for each test example, in the baseline too."
         return [Finding(name, "undecided", [note])]
-    slices = {f"{by}={value}": part for by in guard.by for value, part in sides.slices(by).items()}
-    if len(slices) > MOST_SLICES:
-        note = (
-            f"There are {len(slices):,} slices, and the limit is {MOST_SLICES:,}. Bin the values."
-        )
+    slices = sum(len(sides.slice_names(by)) for by in guard.by)
+    if slices > MOST_SLICES:
+        note = f"There are {slices:,} slices, and the limit is {MOST_SLICES:,}. Bin the values."
         return [Finding(name, "undecided", [note])]
     rate = alarm_rate / 2 if slices else alarm_rate
     try:
-        whole = _judge(name, guard, sides, rate)
+        findings = [_judge(name, guard, sides, rate)]
     except UndefinedMetric as reason:
         return [Finding(name, "undecided", [f"It cannot be computed: {reason}."])]
-    guard = replace(guard, min_drop=min_drop_for(guard, sides.old, whole.old or 0.0))
-    return [
-        whole,
-        *(_judge_slice(name, guard, *named, rate / len(slices)) for named in slices.items()),
-    ]
+    guard = replace(guard, min_drop=min_drop_for(guard, sides.old, findings[0].old or 0.0))
+    for by in guard.by:
+        per_class = guard.metric in PER_CLASS and all(r.is_divided_by_class(by) for r in sides.runs)
+        own = replace(guard, metric=PER_CLASS[guard.metric]) if per_class else guard
+        for value in sides.slice_names(by):
+            part = sides.slice(by, value, against_rest=per_class)
+            findings.append(_judge_slice(name, own, f"{by}={value}", part, rate / slices))
+    return findings
 
 
 def min_drop_for(guard: Guard, runs: list[Sample], mean: float) -> MinDrop | None:
@@ -177,7 +178,7 @@ def _verdict(
     if not _shows_noise(change, sides) and _could_be_chance(guard, change, sides, alarm_rate):
         return "undecided", ["A few examples changing by chance could explain this drop."]
     if abs(change.value) < change.margin(INTERVAL_TAIL):
-        return "regression", ["The same examples are lost run after run, and none are gained."]
+        return "regression", ["The same examples are lost run after run, and hardly any gained."]
     return "regression", []
 
 

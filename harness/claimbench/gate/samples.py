@@ -88,12 +88,23 @@ class Sample:
         values = np.asarray(self.evidence)
         return values if values.dtype == np.bool_ else None
 
-    def slice(self, by: str, name: str) -> "Sample | None":
+    def is_divided_by_class(self, by: str) -> bool:
+        if self.examples is None or not isinstance(self.evidence, Answers):
+            return False
+        truth = self.evidence.truth
+        classes = [truth[rows] for rows, _ in self.examples.slices(by).values()]
+        are_pure = all(np.ptp(labels) == 0 for labels in classes)
+        return are_pure and len({labels[0] for labels in classes}) == len(classes)
+
+    def slice(self, by: str, name: str, against_rest: bool) -> "Sample | None":
+        """The slice's rows; or, if the slice is a class, every row as that class or another."""
         if self.examples is None or isinstance(self.evidence, float):
             return None
         if name not in (slices := self.examples.slices(by)):
             return None
         rows, examples = slices[name]
+        if against_rest and isinstance(self.evidence, Answers):
+            return Sample(self.evidence.against_rest(self.evidence.truth[rows[0]]), self.examples)
         return Sample(self.evidence[rows], examples)
 
 
@@ -124,17 +135,17 @@ class Sides:
     def are_identical(self, metric: str) -> bool:
         return all(_same(old.inputs(metric), new.inputs(metric)) for old, new in self.pairs())
 
-    def slices(self, by: str) -> dict[str, "Sides"]:
-        names = dict.fromkeys(
-            name for sample in self.new if sample.examples for name in sample.examples.slices(by)
+    def slice_names(self, by: str) -> list[str]:
+        names = (name for run in self.new if run.examples for name in run.examples.slices(by))
+        return list(dict.fromkeys(names))
+
+    def slice(self, by: str, name: str, against_rest: bool) -> "Sides":
+        """The runs that have this slice."""
+        old, new = (
+            [part for sample in side if (part := sample.slice(by, name, against_rest))]
+            for side in (self.old, self.new)
         )
-        return {
-            name: Sides(
-                [part for sample in self.old if (part := sample.slice(by, name))],
-                [part for sample in self.new if (part := sample.slice(by, name))],
-            )
-            for name in names
-        }
+        return Sides(old, new)
 
 
 def as_values(values: NDArray[Any]) -> NDArray[Any]:

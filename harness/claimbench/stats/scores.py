@@ -59,6 +59,16 @@ class Answers:
     def __len__(self) -> int:
         return len(self.truth)
 
+    def against_rest(self, label: int) -> "Answers":
+        """The two-class problem of telling this class from all the others."""
+        predicted = None if self.predicted is None else (self.predicted == label).astype(np.int8)
+        scores = self.scores
+        if scores is not None and scores.ndim == 2:
+            scores = scores[:, label]
+        elif scores is not None and label == 0:
+            scores = -scores
+        return Answers((self.truth == label).astype(np.int8), predicted, scores, 2)
+
 
 def mean_score(values: NDArray[Any]) -> Score:
     """The mean of one value for each example.
@@ -203,6 +213,9 @@ CLASSIFICATION: dict[str, Callable[[Answers], Score]] = {
 }
 REGRESSION: dict[str, Callable[[Answers], Score]] = {"rmse": rmse, "mae": mae, "r2": r2}
 METRICS = CLASSIFICATION | REGRESSION
+PER_CLASS = {name: name for name in ("precision", "recall", "f1", "auc", "average-precision")}
+PER_CLASS |= {"balanced-accuracy": "recall", "macro-f1": "f1"}
+"""The metrics that need the other classes' examples too, and what each is for one class."""
 FROM_SCORES = ("auc", "average-precision", "log-loss", "brier")
 
 

@@ -178,6 +178,18 @@ def test_a_column_s_mean_needs_a_direction_and_a_min_drop(project, options, stat
     assert project.run("compare", *files, "--metric", "cost", *options).status == status
 
 
+@pytest.mark.parametrize(
+    ("metric", "expected"), [("macro-f1", metrics.f1_score), ("precision", metrics.precision_score)]
+)
+def test_slicing_by_label_gives_each_class_s_own_figure(metric, expected):
+    new = model(0.5)
+    rows = compared(model(0), new, metrics=[metric], by=["label"])["metrics"][1:]
+    assert [row["slice"] for row in rows] == ["label=0", "label=1"]
+    assert [row["new"] for row in rows] == pytest.approx(
+        expected(LABELS, new.prediction, average=None)
+    )
+
+
 def test_fractions_get_the_metrics_of_a_regression():
     old = pd.DataFrame({"id": range(SIZE), "label": SIGNAL, "prediction": SIGNAL + LABELS / 2})
     result = compared(old, old.assign(prediction=SIGNAL + LABELS), min_drop="5%")
