@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 LEAST_ROWS_FOR_CONVOLUTION = 512
+LEAST_IMAGES_ON_ONE_THREAD = 16
+"""With one thread, torch gives a 1x1 convolution to oneDNN only for a batch this large."""
 
 
 @cache
@@ -62,8 +64,9 @@ def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         return F.linear(x, weight, bias)
     # A 1x1 convolution is the same product. It runs in oneDNN, which uses AVX-512 on AMD
     # processors too, where F.linear's MKL runs at half the speed.
-    image = x.reshape(1, rows, 1, -1).permute(0, 3, 1, 2)
-    product = F.conv2d(image, weight[:, :, None, None], bias)
+    count = math.gcd(rows, LEAST_IMAGES_ON_ONE_THREAD) if torch.get_num_threads() == 1 else 1
+    images = x.reshape(count, rows // count, 1, -1).permute(0, 3, 1, 2)
+    product = F.conv2d(images, weight[:, :, None, None], bias)
     return product.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 

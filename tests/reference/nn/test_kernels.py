@@ -26,3 +26,11 @@ def test_bfloat16_is_not_native_when_onednn_is_held_to_avx2():
     ask = "from claimbench_reference.nn import kernels; print(kernels.has_native_bfloat16())"
     limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     assert subprocess.check_output([sys.executable, "-c", ask], env=limited).strip() == b"False"
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("shape", [(32, 17, 6), (3, 201, 6), (520, 6)])
+def test_a_product_by_convolution_equals_the_plain_one(monkeypatch, threads, shape):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    operands = torch.randn(shape), torch.randn(4, 6), torch.randn(4)
+    checks.check_close(kernels.linear(*operands), F.linear(*operands), atol=1e-5)
