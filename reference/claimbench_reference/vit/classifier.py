@@ -10,10 +10,9 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor
 
+from claimbench_reference.images import ImageSource, as_seen
 from claimbench_reference.nn.saving import load_model, save_model
 from claimbench_reference.vit.model import ViT, ViTConfig
-
-ImageSource = str | Path | Image.Image
 
 BATCH = 128
 MODES = {1: "L", 3: "RGB"}
@@ -57,7 +56,7 @@ class ViTClassifier:
 
         Parameters
         ----------
-        images : iterable of paths or Pillow images, or Tensor
+        images : iterable of paths, Pillow images or arrays, or Tensor
             Read by `read_images`. A tensor is [B, C, H, W] at the model's size, from 0 to 255.
         """
         config, device = self.model.config, self.model.head.weight.device
@@ -88,24 +87,15 @@ def read_images(images: Iterable[ImageSource], side: int = 32, channels: int = 3
 
     Parameters
     ----------
-    images : iterable of paths or Pillow images
+    images : iterable of paths, Pillow images or arrays
+        An array is [H, W] or [H, W, C], as Pillow's are.
     side : int, default 32
     channels : {3, 1}, default 3
         Colour or grey.
     """
-    if isinstance(images, ImageSource):
+    if isinstance(images, str | Path | Image.Image):
         raise TypeError("Give a list of images, even for one: [image].")
-    squares = [np.asarray(_square(image, side).convert(MODES[channels])) for image in images]
+    fitted = (ImageOps.fit(as_seen(image), (side, side)) for image in images)
+    squares = [np.asarray(square.convert(MODES[channels])) for square in fitted]
     pixels = np.array(squares, np.uint8).reshape(len(squares), side, side, channels)
     return torch.from_numpy(pixels).permute(0, 3, 1, 2).contiguous()
-
-
-def _square(source: ImageSource, side: int) -> Image.Image:
-    if not isinstance(source, Image.Image):
-        with Image.open(source) as opened:
-            return _square(opened, side)
-    image = ImageOps.exif_transpose(source)
-    if image.mode.startswith("I;16"):  # Pillow would clip these values, and not scale them
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return ImageOps.fit(on_white, (side, side))
