@@ -17,6 +17,7 @@ from claimbench.suite.metrics import Outputs
 from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment, current_environment, is_library
 from claimbench.support.files import FORMAT, Versioned, decode_document
+from claimbench.support.fingerprint import digest
 
 MOST_COMPRESSED = 20_000_000
 """Larger records are mostly scores and hashes, which take long to compress and hardly shrink."""
@@ -33,8 +34,8 @@ class Provenance(msgspec.Struct):
     environment: Environment
     workers: list[str] = msgspec.field(default_factory=list)
     """Other hardware that made some of the runs."""
-    inputs: str = ""
-    """The fingerprint of the suite's declared inputs."""
+    inputs: str = digest([])
+    """The fingerprint of the suite's declared inputs, of which format 1 has none."""
     reused: int = 0
     """How many of the runs were taken from the store."""
 
