@@ -14,6 +14,7 @@ from torch import Tensor
 from claimbench import Split, below, stage
 from claimbench_reference.dct import FormulaConfig, FormulaTransformer, losses
 from claimbench_reference.dct.model import SMALL, Join
+from claimbench_reference.dct.spectra import Floats
 from claimbench_reference.nn.positions import PositionKind
 from claimbench_reference.nn.training import History, Loss, Recipe, Trainer
 from claimbench_studies.dct.inputs import BAGS, IMAGES, Texts
@@ -82,10 +83,9 @@ class Setup:
 
     def inputs(self, texts: Texts) -> tuple[Tensor, Tensor]:
         """The images and the bags of these texts."""
-        ignores_images = self.variant.join == "words"
-        images = (
-            np.zeros((len(texts), 1, 1)) if ignores_images else IMAGES[self.variant.image](texts)
-        )
+        images: Floats = np.zeros((len(texts), 1, 1))  # all that a model of words alone needs
+        if self.variant.join != "words":
+            images = IMAGES[self.variant.image](texts)
         bags = self._bag.transform(texts).toarray()
         return torch.as_tensor(images).float(), torch.as_tensor(bags).float()
 

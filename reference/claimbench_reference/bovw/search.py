@@ -14,9 +14,9 @@ score in one pass. Elsewhere BLAS multiplies the same integers as floats, which 
 columns, and the other steps are the same operations in the same order. So the answers are the same.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,7 +25,7 @@ from claimbench_reference.bovw.quantised import Floats, Quantised
 
 Labels = NDArray[np.int32]
 
-SCORES_AT_ONCE = 1 << 18  # so that they stay in cache
+PRODUCTS_AT_ONCE = 1 << 18  # so that they stay in cache
 
 
 class Search:
@@ -54,41 +54,55 @@ class Search:
         if self._packed is not None:
             return self._packed.best(points.codes, points.scales, points.zero_point)
         labels, scores = self._top(points, 1)
-        return labels[:, 0].copy(), scores[:, 0]
+        return labels[0], scores[0]
 
     def several_nearest(self, points: Quantised, count: int) -> tuple[Labels, Floats]:
         """The ``count`` nearest centres of each point, nearest first, and their distances."""
         self._require_width(points)
         labels, scores = self._top(points, count)
-        return labels, np.sqrt(np.maximum(points.squared_lengths()[:, None] - 2 * scores, 0))
+        return labels.T, np.sqrt(np.maximum(points.squared_lengths() - 2 * scores, 0)).T
 
     def _top(self, points: Quantised, count: int) -> tuple[Labels, Floats]:
-        labels = np.empty((len(points), count), np.int32)
-        best = np.empty((len(points), count), np.float32)
-        for rows, scores in self._score_blocks(points):
-            each = np.arange(len(scores))
-            for rank in range(count):  # for a few, repeated argmax beats a partial sort
-                labels[rows, rank] = winners = scores.argmax(axis=1)
-                best[rows, rank] = scores[each, winners]
-                scores[each, winners] = -np.inf
-        return labels, best
-
-    def _score_blocks(self, points: Quantised) -> Iterator[tuple[slice, Floats]]:
-        height = max(SCORES_AT_ONCE // len(self._codes), 1)
-        for start in range(0, len(points), height):
-            rows = slice(start, start + height)
-            codes = np.subtract(points.codes[rows], points.zero_point, dtype=np.float32)
-            scores = codes @ self._float_codes
-            scores *= points.scales[rows, None]
-            scores *= self._scales
-            scores -= self._half_squares
-            yield rows, scores
+        """[rank, point]: the ``count`` best centres and their scores, by way of BLAS."""
+        labels = np.empty((count, len(points)), np.int32)
+        scores = np.empty((count, len(points)), np.float32)
+        size = max(PRODUCTS_AT_ONCE // len(self._codes), 1)
+        for start in range(0, len(points), size):
+            block = slice(start, start + size)
+            codes = points.codes[block].astype(np.float32)
+            if points.zero_point:
+                codes -= points.zero_point
+            products = self._float_codes @ codes.T
+            for rank in range(count):  # for a few, repeated passes beat a partial sort
+                labels[rank, block], scores[rank, block] = _take_best(
+                    products, points.scales[block], self._scales, self._half_squares
+                )
+        return labels, scores
 
     @cached_property
     def _float_codes(self) -> Floats:
-        return self._codes.T.astype(np.float32, order="C")
+        return self._codes.astype(np.float32)
 
     def _require_width(self, points: Quantised) -> None:
         found, expected = points.codes.shape[1], self._codes.shape[1]
         if found != expected:
             raise ValueError(f"The descriptors are {found} wide, but the centres are {expected}.")
+
+
+@numba.njit(nogil=True, cache=True)
+def _take_best(
+    products: Floats, point_scales: Floats, centre_scales: Floats, half_squares: Floats
+) -> tuple[Labels, Floats]:
+    """Each point's best centre and score. That product, at [centre, point], is then struck out."""
+    count = products.shape[1]
+    labels, best = np.zeros(count, np.int32), np.full(count, -np.inf, np.float32)
+    for centre in range(len(products)):
+        scale, half_square = centre_scales[centre], half_squares[centre]
+        for point in range(count):
+            score = products[centre, point] * point_scales[point] * scale - half_square
+            label, so_far = labels[point], best[point]
+            labels[point] = np.int32(centre) if score > so_far else label
+            best[point] = score if score > so_far else so_far
+    for point in range(count):
+        products[labels[point], point] = -np.inf
+    return labels, best

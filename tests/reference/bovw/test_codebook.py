@@ -24,7 +24,7 @@ def test_rounding_rarely_changes_a_word_and_no_processor_does(scenes, monkeypatc
     words = np.concatenate([image.values for image in codebook.transform(described)])
     assert np.mean(words == cdist(points, codebook.centres_).argmin(axis=1)) > 0.98
     monkeypatch.setattr(vnni, "is_available", lambda: False)
-    monkeypatch.setattr(search, "SCORES_AT_ONCE", 1000)
+    monkeypatch.setattr(search, "PRODUCTS_AT_ONCE", 1000)
     in_floats = Codebook(50).fit(described).transform(described)
     assert np.array_equal(np.concatenate([image.values for image in in_floats]), words)
 
