@@ -101,6 +101,8 @@ def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
         found = _add_error_of_scores(found, tested)
     elif tested:
         found = _add_error_of_examples(found, tested)
+    if tested and found.seeds > 1 and not found.varies:
+        found = replace(found, seed_variance=max(map(_luck_of_the_split, tested)))
 
     unseen = [term for term in noisy if term.series.kind == "score" and not term.series.sampling]
     copies = [term for term in unseen if term.series.is_constant]
@@ -118,6 +120,15 @@ def variance_over_seeds(terms: Sequence[Term]) -> float:
     """The sample variance of a weighted sum of series."""
     values = np.sum([weight * series.values for weight, series in terms], axis=0)
     return float(np.var(values - values[0], ddof=1)) if len(values) > 1 else 0.0
+
+
+def _luck_of_the_split(term: Term) -> float:
+    """Runs on different test sets agree only by luck, as the next could hold one more error."""
+    weight, series = term
+    sampling = _sampling(series)
+    if sampling.is_one_test_set or not (sampling.is_identified and _is_bounded(series)):
+        return 0.0
+    return (weight * (series.limits[1] - series.limits[0]) / sampling.sizes[0]) ** 2 / 2
 
 
 def _grain(series: Series) -> float:

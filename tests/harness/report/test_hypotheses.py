@@ -105,6 +105,14 @@ def test_identical_runs_and_perfect_scores_decide_no_fine_point(data, metric, ru
     assert judgement.parts[0].measured.high <= 1
 
 
+def test_perfect_runs_on_other_splits_do_not_refute_an_author_with_one_error():
+    def verdict(data):
+        rule = reported(0.99, last_digit=0.001)
+        return judge(data, constant(accuracy=1.0), rule, same_test_set=True).verdict
+
+    assert (verdict(resplit), verdict(fixed)) == ("supported", "refuted")
+
+
 def test_a_few_runs_that_all_converge_do_not_show_that_nearly_all_would():
     def verdict(rule, seeds):
         return judge(None, constant(converged=True), rule, seeds=seeds).verdict
