@@ -110,7 +110,7 @@ def difference(
     sides = influence[: len(old)], influence[len(old) :]
     lasting = sides[1].mean(axis=0) - sides[0].mean(axis=0)
     if not any(map(_runs_differ, values, sides)):
-        return Difference(means[0], means[1], _example_noise(lasting, step))
+        return Difference(means[0], means[1], example_noise(lasting, step))
 
     # Disagreements that come and go with the seed are run noise, and must not count twice.
     freedom, weight = len(old) + len(new) - 2, 1 / len(old) + 1 / len(new)
@@ -119,7 +119,7 @@ def difference(
         passing = _squares(sides[1] - sides[0]) / (len(old) - 1) / len(old)
     else:
         passing = sum(map(_squares, sides)) / freedom * weight
-    examples = _example_noise(lasting, 0.0)
+    examples = example_noise(lasting, 0.0)
     examples = Noise(max(examples.variance - passing, 0.0), examples.freedom)
     lesser_side = min(float((lasting[side] ** 2).sum()) for side in (lasting > 0, lasting < 0))
     cancelling = Noise(max(2 * lesser_side - passing, 0.0), examples.freedom)
@@ -164,7 +164,7 @@ def _squares(runs: Floats) -> float:
     return float(((runs - runs.mean(axis=0)) ** 2).sum())
 
 
-def _example_noise(influence: Floats, step: float) -> Noise:
+def example_noise(influence: Floats, step: float) -> Noise:
     """The variance of a sum of independent parts.
 
     When a few examples carry it, it is poorly known: k equal disagreements give about 2k degrees
