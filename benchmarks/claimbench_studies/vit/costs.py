@@ -45,7 +45,8 @@ def megaflops(model: nn.Module) -> Exact:
 
 def steps_per_second(config: Config, mode: str, batch: int, stock: bool = True) -> Measured:
     """The speed of training, on batches of ``batch`` images in a mode of `MODES`."""
-    steps, repeats = (20, 5) if device().type == "cuda" else (1, 2)
+    # A CPU's step is long enough to time alone, and the seeds repeat it.
+    steps, repeats = (20, 5) if device().type == "cuda" else (1, 1)
     train = _training(config, mode, batch, stock)
     return Measured(steps / timed(lambda: train([batch] * steps), repeats=repeats))
 
