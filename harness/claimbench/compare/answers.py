@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from claimbench.compare.files import Shared
 from claimbench.errors import DataError
 from claimbench.gate.samples import FLOAT_NOISE
-from claimbench.stats.scores import REGRESSION, Answers
+from claimbench.stats.scores import Answers
 from claimbench.stats.series import Floats
-from claimbench.suite.predictions import are_quantities, positive_last
+from claimbench.suite.predictions import are_quantities, positive_last, share_no_label
 from claimbench.support.labels import encode
 from claimbench.support.tables import DECIMAL_COMMA, Table, normalised
 
@@ -48,8 +48,9 @@ def read_answers(
     guesses = [_labels(table, columns.prediction) for table in predicted]
     has_scores = any(score_columns(run, columns.score) for run in shared.runs)
 
-    may_be_quantities = not has_scores or any(name in REGRESSION for name in metrics)
-    if may_be_quantities and any(are_quantities(truths[0], guess, metrics) for guess in guesses):
+    # Beside scores, fractional predictions of whole labels are more likely misplaced probabilities.
+    telling = truths[:1] if has_scores and guesses else guesses
+    if any(are_quantities(truths[0], column, metrics) for column in telling):
         amounts = [table.numbers(columns.label) for table in labelled]
         agree = [np.isclose(amount, amounts[0], rtol=FLOAT_NOISE, atol=0) for amount in amounts]
         _require_agreement(shared, labelled, columns.label, agree)
@@ -58,14 +59,12 @@ def read_answers(
     classes, codes = encode(*truths, *guesses)
     truth, guess_codes = codes[0], codes[len(truths) :]
     _require_agreement(shared, labelled, columns.label, [c == truth for c in codes[: len(truths)]])
-    if any(
-        len(guess) and np.ptp(truth) and not np.isin(guess, truth).any() for guess in guess_codes
-    ):
-        row = [np.isin(guess, truth).any() for guess in guess_codes].index(False)
-        raise DataError(
-            f"{predicted[row].place(0)}: No prediction is one of the labels: "
-            f"{guesses[row][0]} is predicted for {truths[0][0]}."
-        )
+    for table, guess, encoded in zip(predicted, guesses, guess_codes, strict=True):
+        if share_no_label(truth, encoded):
+            raise DataError(
+                f"{table.place(0)}: No prediction is one of the labels: "
+                f"{guess[0]} is predicted for {truths[0][0]}. Probabilities go in --score."
+            )
     answers, ordered = [], classes
     for place, run in enumerate(shared.runs):
         plain = Answers(truth, guess_codes[place] if guesses else None, None, len(classes))

@@ -94,6 +94,7 @@ def _by_document(table: Table) -> Samples:
     by_document = pd.DataFrame(columns)
     if "doc" in table and all(isinstance(doc, dict) for doc in documents["doc"]):
         fields = pd.DataFrame(documents["doc"].tolist(), documents.index).rename(columns=str.lower)
+        fields = fields.loc[:, ~fields.columns.duplicated()]
         by_document = by_document.join(fields.drop(columns=[*columns, TASK], errors="ignore"))
     return Samples(Table(table.path, by_document), metrics, skipped)
 

@@ -31,10 +31,12 @@ Past = Mapping[Key, list[Snapshot] | str]
 
 
 def gated_cells(suite: Suite, profile: str) -> list[GatedCell]:
+    """Each gate that runs at this profile, with each of its cells."""
     return [(gate, cell) for gate in suite.gates if gate.seeds_in(profile) for cell in gate.cells]
 
 
 def name_of(gate: Gate, cell: Cell) -> str:
+    """What summaries and ``--only`` call a gated cell."""
     return " by ".join([f"{cell} {gate.metric}", *gate.guard.by])
 
 
@@ -95,9 +97,7 @@ class Gatekeeper:
         findings = []
         for gate, cell in pairs:
             if problem := self._unmeasured(gate, cell):
-                findings.append(
-                    Finding(name_of(gate, cell), "undecided", [problem], acceptable=False)
-                )
+                findings.append(_not_measured(name_of(gate, cell), problem))
             elif isinstance(old := past[key_of(cell, gate.metric)], str):
                 findings.append(Finding(name_of(gate, cell), "undecided", [old]))
             else:
@@ -123,7 +123,7 @@ class Gatekeeper:
         seeds = most_seeds((key_of(cell, gate.metric), self._seeds(gate)) for gate, cell in pairs)
         for gate, cell in pairs:
             if problem := self._unmeasured(gate, cell):
-                findings.append(Finding(name_of(gate, cell), "undecided", [problem]))
+                findings.append(_not_measured(name_of(gate, cell), problem))
                 continue
             path, key = baselines.path_for(cell, self._runner.results), key_of(cell, gate.metric)
             snapshots = self._runner.snapshots(cell, gate.metric, seeds[key])
@@ -159,7 +159,7 @@ class Gatekeeper:
                 self._runner.on_run = advance
                 self._runner.run_up_to(wanted)
         except DataError as error:
-            return self._report([Finding(self._suite.name, "undecided", [str(error)])])
+            return self._report([_not_measured(self._suite.name, str(error))])
         return None
 
     def _report(self, findings: list[Finding]) -> SuiteFindings:
@@ -201,6 +201,10 @@ class Gatekeeper:
         findings[0].notes += notes
         _apply_limits(findings[0], gate, _mean(new))
         return findings
+
+
+def _not_measured(name: str, reason: str) -> Finding:
+    return Finding(name, "undecided", [reason], acceptable=False)
 
 
 def _mean(snapshots: list[Snapshot]) -> float:

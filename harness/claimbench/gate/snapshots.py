@@ -20,6 +20,7 @@ from claimbench.support.fingerprint import Hashes, content_hashes, digest, row_h
 
 PROBED_ROWS, PROBED_COLUMNS = 64, 256
 LEAST_LABEL_CHANGES = 20
+KEPT_BITS = 12
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class TestSet:
         self.groups = None if split.groups is None else content_hashes(split.groups)[-self.size :]
         self._labels = np.zeros(self.size, np.uint64)
         if split.y_test is not None:
-            self._labels = content_hashes(_single_precision(split.y_test))
+            self._labels = content_hashes(_rounded(split.y_test))
         self._inputs = content_hashes(split.x_test)
         keys = self.content_keys if self.ids is None else row_hashes(self.ids, self._labels)
         self.identity = Identity(keys, digest(self._labels), _probe_columns(split.x_test))
@@ -86,12 +87,13 @@ class TestSet:
             return rows
         if self.ids is not None and rows.max() < 0:  # the ids may be new
             rows = locate(old.keys, self.content_keys)
-        has_new_ids = self.ids is not None and rows.max() >= 0
-        if not has_new_ids and self._has_the_rows_of(old):
+        shares_some_ids = self.ids is not None and rows.max() >= 0
+        if not shares_some_ids and self._has_the_rows_of(old):
             return np.arange(self.size)
         return rows
 
     def has_the_examples_of(self, other: "TestSet") -> bool:
+        """Whether the two hold the same examples, whatever their order and features."""
         return self.size == other.size and bool(self.find(other.identity).min() >= 0)
 
     def _has_the_rows_of(self, old: Identity) -> bool:
@@ -145,6 +147,7 @@ class SnapshotRunner(Runner):
         return self._test_sets[dataset, seed] if dataset else None
 
     def snapshots(self, cell: Cell, name: str, seeds: int) -> list[Snapshot]:
+        """A metric of a cell's first runs."""
         splits = self.results.splits_of(cell)
         snapshots = []
         for seed, run in enumerate(self.results.runs[cell][:seeds]):
@@ -178,11 +181,14 @@ def _ids(ids: Any) -> NDArray[Any]:
     return array if array.ndim == 1 else np.array([str(parts) for parts in array], object)
 
 
-def _single_precision(values: Any) -> Any:
-    """Round away the last bits of floats, which differ between CPUs."""
-    if hasattr(values, "__array__") and (array := as_array(values)).dtype.kind in "biuf":
-        return array.astype(np.float32)
-    return values
+def _rounded(values: Any) -> Any:
+    """Round away the last bits of fractions, which differ between CPUs."""
+    if not hasattr(values, "__array__") or (array := as_array(values)).dtype.kind not in "biuf":
+        return values
+    array = array.astype(np.float64)
+    fraction, exponent = np.frexp(array)
+    rounded = np.ldexp(np.round(fraction * 2**KEPT_BITS), exponent - KEPT_BITS)
+    return array if (array == np.round(array)).all() else rounded
 
 
 def _probe_columns(inputs: Any) -> Hashes:
@@ -197,6 +203,6 @@ def _probe_columns(inputs: Any) -> Hashes:
     rows = np.linspace(0, length(inputs) - 1, PROBED_ROWS).astype(int)
     if not columns:
         return np.empty(0, np.uint64)
-    probes = [_single_precision(column[rows]) for column in columns]
+    probes = [_rounded(column[rows]) for column in columns]
     numeric = [probe for probe in probes if probe.dtype.kind == "f" and (probe != probe[0]).any()]
     return content_hashes(np.array(numeric)) if numeric else np.empty(0, np.uint64)

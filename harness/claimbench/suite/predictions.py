@@ -144,6 +144,11 @@ def are_quantities(truth: NDArray[Any], predicted: NDArray[Any], metrics: Collec
     return distinct > FEW_CLASSES and (predicted.dtype.kind == "f" or len(truth) < 2 * distinct)
 
 
+def share_no_label(truth: NDArray[np.int32], predicted: NDArray[np.int32]) -> bool:
+    """Whether predictions are in another vocabulary than the labels, as 0 and 1 for no and yes."""
+    return bool(np.ptp(truth)) and not np.isin(predicted, truth).any()
+
+
 def positive_last(
     answers: Answers, labels: list[str], positive: object
 ) -> tuple[Answers, list[str]]:
@@ -173,7 +178,7 @@ def _classify(
         labels, (truth_codes, guess_codes, _) = encode(
             truth, guesses, as_array(split.y_train).ravel()
         )
-    if len(guesses) and np.ptp(truth_codes) and not np.isin(guess_codes, truth_codes).any():
+    if len(guesses) and share_no_label(truth_codes, guess_codes):
         raise SuiteError(
             f"No prediction is one of the labels: {guesses[0]} is predicted for {truth[0]}."
         )

@@ -63,6 +63,23 @@ def test_a_test_set_that_moves_is_compared_on_the_shared_examples(tmp_path, metr
     assert "300 examples came and 100 went" in summary
 
 
+def test_float_noise_in_a_regression_s_labels_is_no_change(tmp_path):
+    suite, target = Suite("noise"), RNG.normal(size=500)
+
+    @suite.dataset
+    def amounts():
+        return Split([], np.arange(500), [], target)
+
+    @suite.experiment(amounts, seeds=1)
+    def model(data):
+        return Predictions(np.zeros(500) + 0.5)
+
+    suite.gate(model, "rmse", min_drop="5%")
+    run_gates(suite, golden=tmp_path, update=True)
+    target *= 1 + 2e-7
+    assert run_gates(suite, golden=tmp_path).status == 0
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
