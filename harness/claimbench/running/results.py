@@ -12,6 +12,7 @@ from claimbench.running.split_summary import SplitSummary
 from claimbench.running.store import Run
 from claimbench.stats.intervals import Estimate, Term, estimate, variance_over_seeds
 from claimbench.stats.sampling import Hashes, Sampling, Units, always_overlap, number_units
+from claimbench.stats.scores import METRICS
 from claimbench.stats.series import UNBOUNDED, Floats, Limits, MetricKind, Series
 from claimbench.suite.experiment import Cell, Dataset, Reading, readings_of
 from claimbench.suite.metric_names import metric_range
@@ -173,6 +174,7 @@ def _series(name: str, kind: MetricKind, runs: Sequence[Run], sampling: Sampling
         sampling,
         _limits(name, kind, values, _counts_examples(values, examples, sampling)),
         step=max(metric.step for metric in metrics),
+        is_computed=all(run.outputs.predictions for run in runs) and name in METRICS,
         is_root="rmse" in name.lower(),
     )
 

@@ -2,8 +2,8 @@
 
 A claim is about the population that the data came from, so its variance has two parts. Seed noise
 shrinks with more seeds. The *data variance* does not: it is the error from having one finite data
-set, which every seed's test set is drawn from. A gate asks only about this data set, so it has no
-such part. docs/statistics.md gives the formulas, and the simulations that check them.
+set, which every seed's test set is drawn from. docs/statistics.md gives the formulas, and the
+simulations that check them.
 """
 
 import math
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from claimbench.stats.pairing import example_noise
 from claimbench.stats.sampling import FIXED_OVERLAP, Sampling
 from claimbench.stats.series import ARITHMETIC_NOISE, UNBOUNDED, Floats, Limits, Series
 from claimbench.stats.student import t_margin, welch_freedom
@@ -164,8 +165,19 @@ def _add_error_of_examples(found: Estimate, terms: Sequence[Term]) -> Estimate:
         shared = overlap * own
 
     data_variance = overlap * (shared + (1 - overlap) * own)
-    data_variance += _one_more_example(terms, is_flat=own + seed_variance == 0)
-    freedom = max(min(map(_distinct_units, samplings)) - 1, 1)
+    freedom: float = max(min(map(_distinct_units, samplings)) - 1, 1)
+    is_flat = own + seed_variance == 0
+    if is_flat or not all(series.is_computed for _, series in terms):
+        data_variance += _one_more_example(terms, is_flat)
+    else:
+        # A score near its ceiling has a skewed error, so it is allowed one more example.
+        step = abs(terms[0].weight) * terms[0].series.step if len(terms) == 1 else 0.0
+        if not samplings[0].labelled:  # an example comes with its repeats
+            step *= len(samplings[0].units[0]) / samplings[0].sizes[0]
+        data_variance += step**2
+        # When a few examples carry the error, it is poorly known.
+        pooled = np.sum(list(_influence_by_unit(terms)), axis=0) / found.seeds
+        freedom = min(freedom, max(example_noise(pooled, step).freedom, 1))
     return replace(
         found, seed_variance=seed_variance, data_variance=data_variance, data_freedom=freedom
     )

@@ -33,6 +33,8 @@ class Series:
     """The least and the greatest value that the metric can take."""
     step: float = 0.0
     """How far one example can move it, where that is known and not just one in so many."""
+    is_computed: bool = False
+    """The harness computed it from predictions, so its influences are exact."""
     is_root: bool = False
     """It is the square root of a mean, as an RMSE is, which halves its relative error."""
 
