@@ -58,11 +58,12 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "format", "--check")
     session.run("mypy")
     session.run("lint-imports")
+    session.run("python", "evaluation/planted_bugs.py", "--dry-run")
 
 
 @nox.session
 def bugs(session: nox.Session) -> None:
-    """Plant bugs in a copy of the reference code, and require that each is caught."""
+    """Plant bugs in a copy of the source, and require that each is caught."""
     install(session, "dev")
     session.run("python", "evaluation/planted_bugs.py", *session.posargs)
 

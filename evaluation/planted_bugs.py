@@ -1,123 +1,92 @@
-"""Plant bugs in a copy of the reference code, one at a time, and require a check to fail."""
+"""Plant bugs in a copy of the source, one at a time, and require a check to fail on each."""
 
+import argparse
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from bug_catalogue import BUGS, Bug
+
 ROOT = Path(__file__).parents[1]
-SOURCES = ("reference", "benchmarks")
+SOURCES = ("harness", "reference", "benchmarks")
 
 
-@dataclass(frozen=True)
-class Bug:
-    name: str
-    file: str
-    right: str
-    wrong: str
-    check: str
-    """``golden SUITE``, ``gate SUITE``, or the name of a test."""
-
-    def path(self, root: Path) -> Path:
-        (path,) = [one for source in SOURCES for one in (root / source).glob(f"*/{self.file}")]
-        return path
+def source_of(bug: Bug, root: Path) -> Path:
+    paths = [root / source / bug.file for source in SOURCES]
+    return next(filter(Path.exists, paths), paths[0])
 
 
-# fmt: off
-BUGS = [
-    Bug("SIFT swaps its spatial axes", "bovw/pooling.py",
-        ".take(order,", ".take(order.swapaxes(2, 3),", "golden bovw"),
-    Bug("SIFT does not clip", "bovw/sift.py",
-        "CLIP = 0.2", "CLIP = 1.0", "test_dense_sift_matches_opencv"),
-    Bug("descriptors are not normalised", "bovw/codebook.py",
-        "rows = unit_rows(descriptors)", "rows = descriptors.astype(np.float32)", "golden bovw"),
-    Bug("the nearest centre ignores its length", "bovw/search.py",
-        "scores -= self._halves", "pass", "test_nearest_matches_brute_force"),
-    Bug("the codebook is fitted on test images too", "bovw/experiments.py",
-        ".fit(train)", ".fit(train + test)", "test_study_codebook_ignores_test_images"),
-    Bug("histograms are not normalised", "bovw/histograms.py",
-        "weight / np.maximum(total, 1)", "weight", "test_histograms_have_unit_mass"),
-    Bug("the pyramid swaps rows and columns", "bovw/histograms.py",
-        "row * side + column", "column * side + row", "golden bovw"),
-    Bug("pyramid regions overlap", "bovw/histograms.py",
-        "row * side + column", "row + column", "test_pyramid_levels_agree"),
-    Bug("the study uses a tiny C", "bovw/experiments.py",
-        "linear_svm(C).fit", "linear_svm(C / 5000).fit", "gate bovw"),
-    Bug("patches mix rows and columns", "nn/patches.py",
-        "permute(0, 2, 4, 1, 3, 5)", "permute(0, 2, 3, 1, 4, 5)", "test_patching_inverts"),
-    Bug("attention is not scaled", "nn/encoder.py",
-        "** -0.5", "** 0", "test_encoder_matches_stock"),
-    Bug("a residual connection is dropped", "nn/encoder.py",
-        "x = x + self.mix(attended)", "x = self.mix(attended)", "golden vit"),
-    Bug("positions are not added", "nn/positions.py",
-        "tokens + self.table", "tokens", "golden vit"),
-    Bug("there is no warm-up", "nn/training.py",
-        "return progress / warmup", "return 1.0", "test_schedule_rises_then_falls"),
-    Bug("labels are out of step with inputs", "nn/training.py",
-        "targets[rows], factor", "targets[rows.flip(0)], factor", "gate vit"),
-    Bug("gradients are never cleared", "nn/training.py",
-        "self.optimiser.zero_grad()", "pass", "test_steps_match_a_plain_torch_loop"),
-    Bug("the DCT is not orthonormal", "dct/spectra.py",
-        'dctn(images, axes=(-2, -1), norm="ortho")', "dctn(images, axes=(-2, -1))",
-        "test_orthonormal_dct_keeps_energy"),
-    Bug("log replaces log1p", "dct/spectra.py",
-        "logs = np.log1p(", "logs = np.log(", "test_a_blank_image_has_a_finite_spectrum"),
-    Bug("text is not centred", "dct/rendering.py",
-        "(side - width) // 2 - left", "-left", "golden dct"),
-    Bug("the tokeniser drops single characters", "dct/vocabulary.py",
-        r'"mixed": r"\d+|\S"', r'"mixed": r"\w\w+"', "test_any_text_gives_a_full_bag"),
-    Bug("the vocabulary is fitted on test text too", "dct/lab.py",
-        ".fit(data.x_train)", ".fit([*data.x_train, *data.x_test])",
-        "test_study_vocabulary_ignores_test_text"),
-    Bug("the study feeds an empty bag", "dct/lab.py",
-        "bags = self._bag.transform(texts).toarray()",
-        "bags = 0 * self._bag.transform(texts).toarray()", "gate dct"),
-    Bug("the contrastive loss multiplies by its temperature", "dct/losses.py",
-        ".T / temperature", ".T * temperature", "golden dct"),
-]
-# fmt: on
+def files_with_test(name: str) -> list[str]:
+    tests = ROOT.glob("tests/**/test_*.py")
+    return [str(path) for path in tests if f"def {name}" in path.read_text("utf-8")]
+
+
+def is_out_of_date(bug: Bug) -> bool:
+    """Whether the text to replace, or the test that catches it, is no longer there."""
+    path = source_of(bug, ROOT)
+    has_place = path.exists() and bug.right in path.read_text("utf-8")
+    return not has_place or (bug.check.startswith("test_") and not files_with_test(bug.check))
 
 
 def run_check(check: str, copy: Path) -> int:
-    command = ["pytest", "-qx", "tests/reference", "tests/studies", "-k", check]
-    if not check.startswith("test_"):
-        summary = ["--summary", str(copy / "gate.md")] * check.startswith("gate")
-        command = ["claimbench", *check.split(), *summary]
+    if check.startswith("test_"):
+        command = ["pytest", "-qx", *files_with_test(check), "-k", check]
+    else:
+        command = ["claimbench", *check.split()]
+    if check.startswith("gate"):
+        command += ["--summary", str(copy / "gate.md")]
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(str(copy / source) for source in SOURCES),
         "PYTHONDONTWRITEBYTECODE": "1",
     }
-    finished = subprocess.run(
-        [sys.executable, "-m", *command],
-        cwd=ROOT,
-        env=environment,
-        capture_output=True,
-        check=False,
-    )
-    return finished.returncode
+    command = [sys.executable, "-m", *command]
+    return subprocess.run(
+        command, cwd=ROOT, env=environment, capture_output=True, check=False
+    ).returncode
 
 
-def main(words: list[str]) -> int:
-    """Replay the bugs whose names have one of these words, or all of them."""
-    bugs = [bug for bug in BUGS if not words or any(word in bug.name for word in words)]
+def status_with(bug: Bug, copy: Path) -> int:
+    path, sound = source_of(bug, copy), source_of(bug, ROOT).read_text("utf-8")
+    path.write_text(sound.replace(bug.right, bug.wrong), "utf-8")
+    # Numba would keep code that it compiled from this file into another file's functions.
+    forget_compiled_code(path)
+    status = run_check(bug.check, copy)
+    path.write_text(sound, "utf-8")
+    forget_compiled_code(path)
+    return status
+
+
+def forget_compiled_code(path: Path) -> None:
+    shutil.rmtree(path.with_name("__pycache__"), ignore_errors=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="plant only bugs with one in their name or file")
+    parser.add_argument("--dry-run", action="store_true", help="only see that each can be planted")
+    options = parser.parse_args()
+    words = options.words or [""]
+    bugs = [bug for bug in BUGS if any(word in bug.name or word in bug.file for word in words)]
+    if outdated := [bug.name for bug in bugs if is_out_of_date(bug)]:
+        print(f"These no longer have their place or their test: {outdated}")
+        return 2
+    if options.dry_run:
+        return 0
+
     caught = 0
     with tempfile.TemporaryDirectory() as name:
-        copy = Path(name)
+        copy, compiled = Path(name), shutil.ignore_patterns("__pycache__")
         for source in SOURCES:
-            shutil.copytree(ROOT / source, copy / source, ignore=shutil.ignore_patterns("*.pyc"))
-        tests = " or ".join(bug.check for bug in bugs if bug.check.startswith("test_"))
-        others = {bug.check for bug in bugs if not bug.check.startswith("test_")}
-        if broken := [check for check in [tests, *others] if check and run_check(check, copy)]:
+            shutil.copytree(ROOT / source, copy / source, ignore=compiled)
+        checks = dict.fromkeys(bug.check for bug in bugs)
+        if broken := [check for check in checks if run_check(check, copy)]:
             print(f"These fail with no bug planted, so they prove nothing: {broken}")
             return 2
         for bug in bugs:
-            source_text = bug.path(ROOT).read_text()
-            bug.path(copy).write_text(source_text.replace(bug.right, bug.wrong))
-            status = run_check(bug.check, copy)  # only 1 is a failed check; others are crashes
-            bug.path(copy).write_text(source_text)
+            status = status_with(bug, copy)  # only 1 is a failed check; others are crashes
             caught += status == 1
             outcome = "caught" if status == 1 else f"MISSED (status {status})"
             print(f"{outcome}: {bug.name}, by {bug.check}", flush=True)
@@ -126,4 +95,4 @@ def main(words: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

@@ -75,7 +75,9 @@ def _rotated(
     index: TrainingIndex, train: Thumbnails, test: Thumbnails, rows: Rows
 ) -> Iterator[Match]:
     for start in range(0, len(rows), ROTATED_BLOCK):
-        matches, angles, turned = straighten(index, train, test, rows[start : start + ROTATED_BLOCK])
+        matches, angles, turned = straighten(
+            index, train, test, rows[start : start + ROTATED_BLOCK]
+        )
         if turned.names:
             _, evidence = _examine(matches, train, turned, rotated=True)
             yield from _named(matches, angles, train, turned, SURE_COPY_SCORE * evidence, evidence)
