@@ -6,6 +6,7 @@ set, which every seed's test set is drawn from. docs/statistics.md gives the for
 simulations that check them.
 """
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -168,19 +169,31 @@ def _add_error_of_examples(found: Estimate, terms: Sequence[Term]) -> Estimate:
     freedom: float = max(min(map(_distinct_units, samplings)) - 1, 1)
     is_flat = own + seed_variance == 0
     if is_flat or not all(series.is_computed for _, series in terms):
-        data_variance += _one_more_example(terms, is_flat)
+        allowance = _one_more_example(terms, is_flat)
     else:
-        # A score near its ceiling has a skewed error, so it is allowed one more example.
-        step = abs(terms[0].weight) * terms[0].series.step if len(terms) == 1 else 0.0
-        if not samplings[0].labelled:  # an example comes with its repeats
-            step *= len(samplings[0].units[0]) / samplings[0].sizes[0]
-        data_variance += step**2
-        # When a few examples carry the error, it is poorly known.
-        pooled = np.sum(list(_influence_by_unit(terms)), axis=0) / found.seeds
-        freedom = min(freedom, max(example_noise(pooled, step).freedom, 1))
+        allowance, evidence = _skew_of_computed(terms, found.seeds)
+        freedom = min(freedom, evidence)
     return replace(
-        found, seed_variance=seed_variance, data_variance=data_variance, data_freedom=freedom
+        found,
+        seed_variance=seed_variance,
+        data_variance=data_variance + allowance,
+        data_freedom=freedom,
     )
+
+
+def _skew_of_computed(terms: Sequence[Term], seeds: int) -> tuple[float, float]:
+    """The extra variance, and the degrees of freedom, of metrics that come from predictions.
+
+    A score near its ceiling has a skewed error, so it is allowed one more example. And when a few
+    examples carry the error, it is poorly known.
+    """
+    weight, series = terms[0]
+    sampling = _sampling(series)
+    step = abs(weight) * series.step if len(terms) == 1 else 0.0
+    if not sampling.labelled:  # an example comes with its repeats
+        step *= len(sampling.units[0]) / sampling.sizes[0]
+    pooled = functools.reduce(np.add, _influence_by_unit(terms)) / seeds
+    return step**2, max(example_noise(pooled, step).freedom, 1)
 
 
 def _covariances(terms: Sequence[Term]) -> tuple[float, float]:
