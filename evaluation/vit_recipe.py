@@ -19,14 +19,14 @@ from timings.clock import data_source
 SEED = 0
 
 
-def validate(epochs: int, patch: int) -> History:
-    """Print the validation accuracy after each of ``epochs``, for that size of ``patch``."""
+def validate(epochs: int, patch: int, rate: float) -> History:
+    """Print the validation accuracy after each of ``epochs``, at that ``patch`` and peak ``rate``."""
     data = cifar10(SEED, "full", data_source())
     classes, numbers = np.unique(data.y_train, return_inverse=True)
     images, targets = torch.tensor(data.x_train), torch.tensor(numbers)
     is_held_out = torch.arange(len(targets)) % 10 == 0
     count = int((~is_held_out).sum())
-    scale = dataclasses.replace(ARTICLE_SCALE, images_seen=epochs * count)
+    scale = dataclasses.replace(ARTICLE_SCALE, images_seen=epochs * count, learning_rate=rate)
     job = Job(dataclasses.replace(scale.vit, patch=patch), scale, SEED)
     trainer = job.trainer(len(classes), count)
     print(data.origin.about if data.origin else "", f"{count:,} to train on.", trainer.recipe)
@@ -44,4 +44,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=100)
     parser.add_argument("--patch", type=int, default=8)
+    parser.add_argument("--rate", type=float, default=ARTICLE_SCALE.learning_rate)
     validate(**vars(parser.parse_args()))
