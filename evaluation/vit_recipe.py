@@ -20,7 +20,7 @@ SEED = 0
 
 
 def validate(epochs: int, patch: int, rate: float) -> History:
-    """Print the validation accuracy after each of ``epochs``, at that ``patch`` and peak ``rate``."""
+    """Print the validation accuracy after each epoch, at that ``patch`` and peak ``rate``."""
     data = cifar10(SEED, "full", data_source())
     classes, numbers = np.unique(data.y_train, return_inverse=True)
     images, targets = torch.tensor(data.x_train), torch.tensor(numbers)
