@@ -9,7 +9,9 @@ from claimbench.support.terminal import complain, say
 
 
 def leaks(
-    script: Annotated[Path, typer.Argument(help="A .py or .ipynb file, as it is.")],
+    script: Annotated[
+        Path, typer.Argument(help="A .py or .ipynb file as it is, or a folder of them.")
+    ],
     arguments: Annotated[
         list[str] | None, typer.Argument(metavar="[-- ARGS]", help="Passed to the script.")
     ] = None,
@@ -20,10 +22,17 @@ def leaks(
     json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
 ) -> None:
     """Find test data that reaches a script's training."""
+    if script.is_dir():
+        from claimbench.leaks.folder import check_folder
+
+        table = check_folder(script, arguments or (), test or ())
+        say(table.to_json() if json else table)
+        raise typer.Exit(table.status)
+
     from claimbench.leaks.check import find_leaks
 
-    result = find_leaks(script, arguments or (), test or ())
-    say(result.to_json() if json else result)
-    if json and result.reason:
-        complain(result.reason)
-    raise typer.Exit(result.status)
+    report = find_leaks(script, arguments or (), test or ())
+    say(report.to_json() if json else report)
+    if json and report.reason:
+        complain(report.reason)
+    raise typer.Exit(report.status)

@@ -1,8 +1,9 @@
-"""Find leakage in an unmodified script, by altering its test data and running it again.
+"""Find leakage in an unmodified script, by altering its test rows and running it again.
 
-``check`` starts a ``supervisor`` process, whose ``inquiry`` forks each ``run`` into a ``sandbox``.
-There the script, rewritten by ``instrument``, tells a ``watcher`` of every operation. The watcher
-follows the ``flow`` of rows from their ``sources``, notes ``models``, ``scores`` and ``choices``,
-and leaves a ``trace``. From that, ``splits`` finds the test rows, and ``evidence`` what went wrong.
-A replay has those rows changed by ``alter``, and all else held still by ``pins``.
+A few test rows, the witnesses, are left as they are, and so are the training rows. If anything that
+is computed for one of them moves, then the altered rows reached it.
+
+`check` starts a `supervisor` process. Each layer under it uses only those after it: `analysis`
+plans the runs and gives the verdict, `tracking` follows the rows through one run, `replay` alters
+them, `adapters` knows the libraries, and `runtime` instruments and confines the script.
 """

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimbench.leaks.adapters.values import Rows, form, shape
+from claimbench.leaks.adapters.values import Rows, as_frame_like, as_pandas, form, shape
 from claimbench.support.arrays import as_array
 
 MOST_COLUMNS = 4096
@@ -16,10 +16,11 @@ MOST_COLUMNS = 4096
 
 def as_table(value: Any) -> pd.DataFrame | None:
     """A copy with a row for each example, if the value is a table of modest width."""
+    value = as_pandas(value)
     if isinstance(value, pd.DataFrame):
         return value.copy()
     if form(value) == "list":
-        separator = separator_of(value)
+        separator = _separator_of(value)
         records = [_fields(item, separator) for item in value]
         if any(map(shape, records[0].values())) or len(records[0]) > MOST_COLUMNS:
             return None
@@ -32,13 +33,15 @@ def as_table(value: Any) -> pd.DataFrame | None:
     return pd.DataFrame(array if array.dtype.names else array.reshape(len(array), -1), copy=True)
 
 
-def separator_of(lines: Any) -> str | None:
+def _separator_of(lines: Any) -> str | None:
     """What divides the fields, if these are the lines of a delimited file."""
     if not all(isinstance(line, str) for line in lines):
         return None
     for separator in "\t,;":
         counts = {line.count(separator) for line in lines}
-        is_prose = separator != "\t" and any(re.search(r"[a-z][,;] [a-z]+ ", one) for one in lines)
+        is_prose = separator != "\t" and any(
+            re.search(r"[a-z][,;] [a-z]+ ", line) for line in lines
+        )
         if len(counts) == 1 and counts != {0} and not is_prose:
             return separator
     return None
@@ -52,8 +55,10 @@ def in_form_of(original: Any, table: pd.DataFrame, rows: Rows) -> Any:
         return table.iloc[:, 0].rename(original.name)
     if form(original) == "pandas":
         return original
+    if form(original) == "frame":
+        return as_frame_like(original, table)
     if form(original) == "list":
-        items, separator = list(original), separator_of(original)
+        items, separator = list(original), _separator_of(original)
         for at, cells in zip(rows, table.iloc[rows].to_dict("records"), strict=True):
             items[at] = _with_fields(items[at], cells, separator)
         return items
@@ -79,7 +84,8 @@ def _with_fields(item: Any, cells: dict[Any, Any], separator: str | None) -> Any
     old = _fields(item, separator)
     new = {name: None if value is None else cells[name] for name, value in old.items()}
     if separator:
-        return separator.join(map(str, new.values())) + "\n" * item.endswith("\n")
+        line = separator.join(map(str, new.values()))
+        return f"{line}\n" if item.endswith("\n") else line
     if isinstance(item, dict):
         return new
     if dataclasses.is_dataclass(item):

@@ -1,10 +1,6 @@
-"""The containers that data comes in, and small summaries of them to compare between runs."""
+"""The containers that data comes in."""
 
 import sys
-import zlib
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -13,39 +9,74 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from claimbench.support.arrays import as_array
-from claimbench.support.state import fitted_state
 
-Form = Literal["array", "tensor", "pandas", "sparse", "list", "number", "text", "other"]
+Form = Literal["array", "tensor", "pandas", "frame", "sparse", "list", "number", "text", "other"]
+"""A ``frame`` is a table or column of another library, such as polars, reached through narwhals."""
 Rows = NDArray[np.int64]
 
-MOST_PARTS = 2000
-MOST_VALUES = 2_000_000
-BIG = 1e3  # beyond the arcsinh of any float
+FRAME_LIBRARIES = ("polars", "pyarrow")
+_forms: dict[type, Form] = {}
 
 
-@cache
-def _form_of(kind: type) -> Form:
+def form(value: object) -> Form:
+    kind = type(value)
+    if kind not in _forms:
+        _forms[kind] = _find_form(value)
+    return _forms[kind]
+
+
+def _find_form(value: object) -> Form:
+    if type(value).__module__.startswith(FRAME_LIBRARIES):
+        return "other" if _narwhal(value) is value else "frame"
     torch = sys.modules.get("torch")
     forms: dict[Form, Any] = {
         "array": np.ndarray,
-        "tensor": torch.Tensor if torch else (),
+        "tensor": getattr(torch, "Tensor", ()),
         "pandas": pd.DataFrame | pd.Series | pd.Index | pd.api.extensions.ExtensionArray,
         "sparse": scipy.sparse.sparray | scipy.sparse.spmatrix,
         "list": list | tuple,
         "number": int | float | np.number | np.bool_,
         "text": str,
     }
-    return next((form for form, kinds in forms.items() if issubclass(kind, kinds)), "other")
+    return next((name for name, kinds in forms.items() if issubclass(type(value), kinds)), "other")
 
 
-def form(value: object) -> Form:
-    return _form_of(type(value))  # type: ignore[arg-type]
+def _narwhal(value: Any) -> Any:
+    import narwhals
+
+    return narwhals.from_native(value, pass_through=True, eager_only=True, allow_series=True)
+
+
+def as_pandas(value: Any) -> Any:
+    """A frame as a pandas table or column. Anything else is returned as it is."""
+    if form(value) != "frame":
+        return value
+    frame = _narwhal(value)
+    if len(frame.shape) == 1:
+        return pd.Series(frame.to_numpy(), name=frame.name)
+    return pd.DataFrame({name: frame[name].to_numpy() for name in frame.columns})
+
+
+def as_frame_like(original: Any, table: pd.DataFrame) -> Any:
+    """The inverse of `as_pandas`."""
+    import narwhals
+
+    frame = _narwhal(original)
+    schema = (frame.to_frame() if len(frame.shape) == 1 else frame).schema
+    cells = table.astype(object).where(table.notna(), None).to_dict("list")
+    made = narwhals.from_dict(cells, backend=frame.implementation).with_columns(
+        narwhals.col(name).cast(dtype) for name, dtype in schema.items()
+    )
+    return (made[frame.name] if len(frame.shape) == 1 else made).to_native()
 
 
 def shape(value: Any) -> tuple[int, ...]:
+    """The shape of an array or table, the length of a list, and otherwise nothing."""
     kind = form(value)
     if kind == "list":
         return (len(value),)
+    if kind == "frame":
+        return tuple(_narwhal(value).shape)
     return tuple(value.shape) if kind in ("array", "tensor", "pandas", "sparse") else ()
 
 
@@ -55,6 +86,15 @@ def row_count(value: object) -> int | None:
 
 def is_array(value: object) -> bool:
     return form(value) != "list" and bool(shape(value))
+
+
+def has_wide_rows(value: Any) -> bool:
+    row_shape = shape(value[0]) if form(value) == "list" and value else shape(value)[1:]
+    return bool(np.prod(row_shape) > 1)
+
+
+def is_mask(key: Any) -> bool:
+    return is_array(key) and "bool" in str(getattr(key, "dtype", "")).lower()
 
 
 def as_number(value: Any) -> float | None:
@@ -74,68 +114,12 @@ def index_of(value: object) -> Any:
 
 
 def take(data: Any, positions: Rows) -> Any:
-    if form(data) == "pandas":
+    """The rows at these positions, in the same kind of container."""
+    kind = form(data)
+    if kind == "pandas":
         return data.take(positions)
-    if form(data) == "sparse":
+    if kind == "frame":
+        return _narwhal(data)[positions].to_native()
+    if kind == "sparse":
         return data.tocsr()[positions]
-    return data[positions] if is_array(data) else [data[at] for at in positions]
-
-
-@dataclass(frozen=True)
-class Sketch:
-    """One number for each row of a value, or for each part of one that has no rows."""
-
-    layout: tuple[int, ...]
-    numbers: NDArray[np.float64]
-    tolerance: float
-
-    def differs(self, other: "Sketch") -> NDArray[np.bool_]:
-        if self.layout != other.layout or len(self.numbers) != len(other.numbers):
-            return np.ones(max(len(self.numbers), 1), np.bool_)
-        return np.asarray(np.abs(self.numbers - other.numbers) > self.tolerance)
-
-
-def sketch(value: Any) -> Sketch:
-    if not shape(value):
-        parts = [sketch(np.ravel(part)) for _, part in islice(fitted_state(value), MOST_PARTS)]
-        numbers = np.concatenate([[], *(part.numbers for part in parts)])
-        return Sketch((len(parts),), numbers, max((part.tolerance for part in parts), default=0))
-    matrix, tolerance = _numeric(value)
-    width = matrix.shape[1]
-    return Sketch((width,), np.asarray(matrix @ _weights(width)), tolerance * max(width, 1) ** 0.5)
-
-
-def _numeric(value: Any) -> tuple[Any, float]:
-    """A matrix with a row for each row, squashed so that a large column hides no small one."""
-    if form(value) == "sparse":
-        matrix = scipy.sparse.csr_array(value.reshape(value.shape[0], -1), dtype=float, copy=True)
-        matrix.data = np.arcsinh(np.nan_to_num(matrix.data))
-        return matrix, 1e-6
-    if isinstance(value, pd.DataFrame) and value.shape[1]:
-        columns = [_numeric(column.to_numpy()) for _, column in value.items()]
-        return np.hstack([one for one, _ in columns]), max(one for _, one in columns)
-    array = None if form(value) == "list" else as_array(value)
-    if array is not None and array.dtype.kind in "mM":
-        array = array.astype(np.int64)
-    if array is None or array.dtype.kind not in "biuf":
-        items = value if array is None else array.tolist()
-        return np.array([_summary(item) for item in items], float).reshape(-1, 1), 1e-5
-    flat = array.reshape(len(array), array[:1].size)
-    stride = min(flat.size // MOST_VALUES, flat.shape[1] // 128) | 1  # of many pixels, some will do
-    flat = flat[:, ::stride].astype(np.float64)
-    tolerance = 1e-5 if array.dtype.itemsize < 8 and array.dtype.kind == "f" else 1e-9
-    return np.nan_to_num(np.arcsinh(flat), nan=-BIG / 2, posinf=BIG, neginf=-BIG), tolerance
-
-
-def _summary(item: Any) -> float:
-    if form(item) == "number":
-        return float(np.nan_to_num(np.arcsinh(float(item)), nan=-BIG / 2))
-    if isinstance(item, str | bytes):
-        return zlib.crc32(item.encode(errors="replace") if isinstance(item, str) else item) / 2**22
-    numbers = sketch(item).numbers
-    return float(numbers @ _weights(len(numbers)))
-
-
-@lru_cache(maxsize=64)
-def _weights(count: int) -> NDArray[np.float64]:
-    return np.random.default_rng(0).uniform(0.5, 1.5, count)
+    return data[positions] if hasattr(data, "shape") else [data[at] for at in positions]

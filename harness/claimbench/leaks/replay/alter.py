@@ -1,10 +1,10 @@
 """Change some rows of a data set enough to move any statistic, while keeping the data valid.
 
-Categories are only swapped for others that came earlier, so that encoding them (which learns
-nothing but their names and order) gives the same result. Identifiers and dates stay as they are.
+A category is only swapped for one that came earlier, and never dies out. Encoding categories
+learns nothing but their names and order, so it gives the same result. Dates, file names, row
+numbers and gaps stay as they are.
 """
 
-import re
 from typing import Any
 
 import numpy as np
@@ -12,83 +12,60 @@ import pandas as pd
 import scipy.sparse
 from numpy.typing import NDArray
 
+from claimbench.leaks.adapters import columns
 from claimbench.leaks.adapters.tables import as_table, in_form_of
 from claimbench.leaks.adapters.values import Rows, form, is_instance, shape
-from claimbench.leaks.tracking.trace import Plan, Strength
+from claimbench.leaks.replay.plan import Alteration, ColumnUses
 from claimbench.support.arrays import as_array
 
-MOST_LEVELS = 20
 MOST_CODED_COLUMNS = 15  # more columns of small integers than this are pixels or counts
-IDENTIFIER = re.compile(r"(^|[_ ])(id|ID|Id|idx|index|key)$|[a-z]I[Dd]$|^Unnamed")
+LEAST_UNALTERED = 3
 NEW_WORDS = "zebrawood quixotic zebrawood"
-
-Column = NDArray[Any]
-
-
-def is_text(column: pd.Series) -> bool:
-    """Whether a column holds prose, as opposed to names of categories, paths or dates."""
-    texts = [text for text in column.iloc[:200] if isinstance(text, str)]
-    words = [len(re.findall(r"(?<!\S)[^\W\d]{2}|[\u3040-\u9fff]", text)) for text in texts]
-    variety = len(set(texts)) / max(len(texts), 1)
-    return bool(texts) and float(np.mean(words)) >= (1.5 if variety > 0.5 else 3.5)
+OTHER_DIGITS = str.maketrans("0123456789", "0567891234")
 
 
-def is_identifier(name: object, column: pd.Series) -> bool:
-    if column.dtype.kind in "iuf":
-        is_count = bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
-        return is_count or (bool(IDENTIFIER.search(str(name))) and column.nunique() > MOST_LEVELS)
-    return column.dtype.kind in "mM" or not (is_text(column) or _levels(column) <= len(column) / 2)
-
-
-def _levels(column: pd.Series) -> float:
-    try:
-        return int(column.nunique())
-    except TypeError:  # lists or arrays in cells
-        return np.inf
-
-
-def alter_rows(value: Any, rows: Rows, labels: set[int], plan: Plan) -> Any:
-    """A copy in which these rows are changed. ``labels`` are the columns of class labels."""
-    table, strength = as_table(value), plan.strength
+def alter_rows(value: Any, rows: Rows, how: Alteration, uses: ColumnUses) -> Any:
+    """A copy of a table, array or list in which the rows at these positions are changed."""
+    table = as_table(value)
     if table is None:
         return _alter_whole_rows(value, rows)
-    columns = [table.iloc[:, at] for at in range(table.shape[1])]
-    coded = [_is_coded(column) for column in columns]
-    rng = np.random.default_rng(0)
-    for at, (name, column) in enumerate(zip(table.columns, columns, strict=True)):
-        is_category = coded[at] and sum(coded) <= MOST_CODED_COLUMNS
-        is_key = name in plan.join_keys
-        if (is_key or at in labels) and strength != "inputs and labels":
-            continue
-        if at in labels or is_category:
-            changed = _swap_categories(column, rows, cycle=at in labels)
-        elif column.dtype.kind in "iuf":
-            keeps = is_key or is_identifier(name, column)
-            changed = column if keeps else _shift(column, rows, strength, rng)
+    coded = {at for at in range(table.shape[1]) if columns.is_coded(table.iloc[:, at])}
+    if len(coded) > MOST_CODED_COLUMNS or how.is_harder:
+        coded = {at for at in coded if table.iloc[:, at].dtype.kind == "b"}
+    rng = np.random.default_rng(int(how.is_harder))
+    for at in range(table.shape[1]):
+        column = table.iloc[:, at]
+        if at in uses.labels or at in uses.keys:
+            if how.labels:
+                table.isetitem(at, _swap_categories(column, rows, cycle=at in uses.labels))
+        elif at in uses.categories or at in coded or _holds_categories(column):
+            if how.categories:
+                is_encoded = at in uses.categories or column.nunique() <= columns.MOST_LEVELS
+                table.isetitem(at, _swap_categories(column, rows, keep_rare=is_encoded))
         else:
-            changed = _alter_strings(name, column, rows, strength, rng)
-        table.isetitem(at, changed)
+            table.isetitem(at, _alter_column(column, rows, how, rng))
     return in_form_of(value, table, rows)
 
 
 def alter_item(value: Any) -> Any:
     """A changed copy of one image, document or array."""
     if isinstance(value, str):
-        words = value.split(" ")
-        return " ".join([*words[len(words) // 3 :], NEW_WORDS])
+        text, words = value.rstrip(), value.split()
+        repeated = " ".join(words[len(words) // 2 :])
+        return f"{text} {repeated} {NEW_WORDS}{value[len(text) :]}"
     if isinstance(value, list | tuple):
         return type(value)(map(alter_item, value))
     if is_instance(value, "PIL.Image", "Image"):
         image = value.copy()
         pixels = np.asarray(value)
-        image.frombytes(np.packbits(~pixels, axis=1) if value.mode == "1" else _scramble(pixels))
+        image.frombytes(np.packbits(~pixels, axis=1) if value.mode == "1" else _stripe(pixels))
         return image
     if form(value) == "tensor" and shape(value):
-        return value.new_tensor(_scramble(as_array(value)))
-    return _scramble(value) if form(value) == "array" and value.dtype.kind in "iuf" else value
+        return value.new_tensor(_stripe(as_array(value)))
+    return _stripe(value) if form(value) == "array" and value.dtype.kind in "iuf" else value
 
 
-def _scramble(pixels: Column) -> Column:
+def _stripe(pixels: NDArray[Any]) -> NDArray[Any]:
     """Brighter and striped, so that gradients change as well as means."""
     top = 255 if pixels.dtype.kind in "iu" and pixels.max() <= 255 else float(pixels.max())
     stripes = np.indices(pixels.shape[:2]).sum(axis=0) // 3 % 2
@@ -97,43 +74,107 @@ def _scramble(pixels: Column) -> Column:
     return np.ascontiguousarray(np.minimum(changed, top), pixels.dtype)
 
 
-def _is_coded(column: pd.Series) -> bool:
-    if column.dtype.kind not in "biuf" or not 1 < column.nunique() <= MOST_LEVELS:
+def _holds_categories(column: pd.Series) -> bool:
+    """Whether a column holds names or ids that repeat."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return True
+    if column.dtype.kind != "O" or columns.level_count(column) > column.count() / 2:
         return False
-    return bool((column.dropna().astype(float) % 1 == 0).all())
+    numbers = _as_numbers(column)
+    if numbers is not None:
+        return columns.is_coded(numbers)
+    return not (columns.is_text(column) or columns.is_date(column))
 
 
-def _swap_categories(column: pd.Series, rows: Rows, cycle: bool) -> pd.Series:
+def _as_numbers(column: pd.Series) -> pd.Series | None:
+    """The numbers in a column of strings, such as the csv module gives, if it is mostly those."""
+    numbers = pd.to_numeric(column, errors="coerce")
+    return numbers if numbers.count() > 0.7 * column.count() else None
+
+
+def _swap_categories(
+    column: pd.Series, rows: Rows, cycle: bool = False, keep_rare: bool = True
+) -> pd.Series:
     """Give each row the next class, or else the second commonest category, to move the mode."""
     codes, _ = pd.factorize(column)
-    levels, first = np.unique(codes, return_index=True)
-    first = first[levels >= 0]
-    is_split = np.ptp(codes[rows]) == 0 and (codes == codes[rows[0]]).sum() < 1.4 * len(rows)
-    if len(first) < 2 or is_split:
+    rows = rows[codes[rows] >= 0]
+    levels, first_rows = np.unique(codes, return_index=True)
+    first_rows = first_rows[levels >= 0]
+    if len(first_rows) < 2 or not len(rows):
         return column
-    runner_up = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[1]
-    donors = first[(codes[rows] + 1) % len(first) if cycle else np.full(len(rows), runner_up)]
-    usable = (codes[rows] >= 0) & (donors < rows) & ~np.isin(rows, first)
+    counts = np.bincount(codes[codes >= 0])
+    names_the_split = np.ptp(codes[rows]) == 0 and counts[codes[rows[0]]] < 1.4 * len(rows)
+    if names_the_split:
+        return column
+    if cycle:
+        donors = first_rows[(codes[rows] + 1) % len(first_rows)]
+    else:
+        runner_up = first_rows[np.argsort(-counts, kind="stable")[1]]
+        donors = np.where(runner_up < rows, runner_up, first_rows[0])
+    is_swapped = (donors < rows) & ~np.isin(rows, first_rows)
+    if keep_rare and not cycle:
+        unaltered = counts - np.bincount(codes[rows], minlength=len(counts))
+        is_swapped &= unaltered[codes[rows]] >= LEAST_UNALTERED
+    if keep_rare and len(rows) > 2 * len(counts):  # the test rows may be encoded by themselves
+        is_swapped[np.unique(codes[rows], return_index=True)[1]] = False
     order = np.arange(len(column))
-    order[rows[usable]] = donors[usable]
+    order[rows[is_swapped]] = donors[is_swapped]
     return column.take(order).set_axis(column.index)
 
 
-def _shift(column: pd.Series, rows: Rows, strength: Strength, rng: np.random.Generator) -> Any:
+def _alter_column(
+    column: pd.Series, rows: Rows, how: Alteration, rng: np.random.Generator
+) -> pd.Series:
+    if column.dtype.kind in "iuf":
+        return column if columns.is_counter(column) else _shift(column, rows, how, rng)
+    if column.dtype.kind != "O" or columns.is_date(column) or columns.is_file_name(column):
+        return column
+    changed, cells = column.copy(), column.iloc[rows].tolist()
+    if columns.level_count(column) == np.inf:
+        for row, cell in zip(rows, cells, strict=True):
+            changed.iat[row] = alter_item(cell)
+    elif (numbers := _as_numbers(column)) is not None:
+        shifted = _alter_column(numbers, rows, how, rng).iloc[rows].tolist()
+        changed.iloc[rows] = list(map(_written_like, cells, shifted))
+    elif columns.is_text(column):
+        changed.iloc[rows] = list(map(alter_item, cells))
+    elif how.out_of_range:
+        changed.iloc[rows] = list(map(_other_code, cells))
+    return changed
+
+
+def _written_like(cell: Any, number: float) -> Any:
+    if pd.isna(number):
+        return cell
+    return f"{number:.12g}" if isinstance(cell, str) else number
+
+
+def _other_code(code: Any) -> Any:
+    """A code in the same format: other digits if it has any, and otherwise a longer one."""
+    if not isinstance(code, str):
+        return code
+    changed = code.translate(OTHER_DIGITS)
+    return changed if changed != code else code + code[-1:] * 3
+
+
+def _shift(column: pd.Series, rows: Rows, how: Alteration, rng: np.random.Generator) -> pd.Series:
     """Put most rows above all the others and a few below, keeping signs and missing values."""
     values = column.to_numpy(float, na_value=np.nan, copy=True)
     known, rows = values[np.isfinite(values)], rows[np.isfinite(values[rows])]
     if not len(rows):
         return column
     low, high = known.min(), known.max()
-    span = (high - low or 1.0) * 10 ** rng.uniform(-0.3, 0.7)  # unequal, to reorder any ranking
-    above = high + span * rng.uniform(0.5, 1.5, len(rows)) + (column.dtype.kind != "f")
-    below = low / 2 if low >= 0 else low - span
-    if strength == "inputs, within their range":
-        above, below = rng.choice(np.sort(known)[-max(len(known) // 10, 2) :], len(rows)), low
-    values[rows] = np.where(np.arange(len(rows)) % 8 == rng.integers(1, 8), below, above)
-    if (known % 1 == 0).all():
-        values = np.floor(values)
+    if how.out_of_range:
+        span = (high - low or 1.0) * 10 ** rng.uniform(-0.3, 0.7)  # unequal, to reorder any ranking
+        above = high + span * rng.uniform(0.5, 1.5, len(rows))
+        below = low / 2 if low >= 0 else low - span
+        if (known % 1 == 0).all():
+            above, below = np.ceil(above), np.floor(below)
+    else:
+        top_tenth = np.sort(known)[-max(len(known) // 10, 2) :]
+        above, below = rng.choice(top_tenth, len(rows)), low
+    goes_below = np.arange(len(rows)) % 8 == rng.integers(1, 8)
+    values[rows] = np.where(goes_below, below, above)
     if column.dtype.kind in "iu":
         limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype))
         values = values.clip(limits.min, limits.max)
@@ -142,35 +183,13 @@ def _shift(column: pd.Series, rows: Rows, strength: Strength, rng: np.random.Gen
     return changed
 
 
-def _alter_strings(
-    name: object, column: pd.Series, rows: Rows, strength: Strength, rng: np.random.Generator
-) -> pd.Series:
-    if column.dtype.kind in "mM" or _levels(column) == np.inf:
-        return column
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return _swap_categories(column, rows, cycle=False)
-    changed, numbers = column.copy(), pd.to_numeric(column, errors="coerce")
-    if numbers.notna().mean() > 0.7 and not _is_coded(numbers):  # as the csv module gives them
-        if not is_identifier(name, numbers):
-            rows = rows[numbers.notna().to_numpy()[rows]]
-            shifted = _shift(numbers, rows, strength, rng).iloc[rows]
-            pairs = zip(column.iloc[rows], shifted, strict=True)
-            changed.iloc[rows] = [
-                f"{new:.12g}" if isinstance(old, str) else new for old, new in pairs
-            ]
-    elif is_text(column):
-        changed.iloc[rows] = [alter_item(text) for text in column.iloc[rows]]
-    elif not is_identifier(name, column):
-        return _swap_categories(column, rows, cycle=False)
-    return changed
-
-
 def _alter_whole_rows(value: Any, rows: Rows) -> Any:
-    chosen = np.isin(np.arange(shape(value)[0]), rows)
+    is_chosen = np.isin(np.arange(shape(value)[0]), rows)
     if form(value) == "sparse":
-        scaling = scipy.sparse.diags_array(np.where(chosen, 5.0, 1.0))
+        scaling = scipy.sparse.diags_array(np.where(is_chosen, 5.0, 1.0))
         return type(value)(scaling @ value, dtype=value.dtype)
-    items = [alter_item(one) if pick else one for one, pick in zip(value, chosen, strict=True)]
+    pairs = zip(value, is_chosen, strict=True)
+    items = [alter_item(item) if chosen else item for item, chosen in pairs]
     if form(value) == "list":
         return items
     stacked = np.stack(list(map(as_array, items)))

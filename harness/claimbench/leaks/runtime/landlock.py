@@ -17,13 +17,18 @@ WRITE_FILE, REMOVE_OR_MAKE, REFER, TRUNCATE = 1 << 1, 0b1_1111_1111 << 4, 1 << 1
 
 
 def write_only_in(folders: Iterable[Path]) -> None:
+    """Restrict this process and its children, for good."""
     if sys.platform != "linux":
         return
     libc = ctypes.CDLL(None)
     version = libc.syscall(CREATE_RULESET, None, 0, ASK_VERSION)
     if version < 1:
         return
-    rights = WRITE_FILE | REMOVE_OR_MAKE | REFER * (version >= 2) | TRUNCATE * (version >= 3)
+    rights = WRITE_FILE | REMOVE_OR_MAKE
+    if version >= 2:
+        rights |= REFER
+    if version >= 3:
+        rights |= TRUNCATE
     ruleset = libc.syscall(CREATE_RULESET, struct.pack("=Q", rights), 8, 0)
     for folder in folders:
         handle = os.open(folder, os.O_PATH)

@@ -46,9 +46,12 @@ class Refused(PermissionError):
 
 
 class Sandbox:
+    """The mirror for one run, in a folder of its own."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.root = folder / "mirror"
+        self.has_forked = False
         self._busy = False
 
     def enter(self, cwd: Path) -> None:
@@ -67,6 +70,14 @@ class Sandbox:
 
     def outside(self, text: str) -> str:
         return text.replace(str(self.root), "")
+
+    def has_changed(self, path: str | PurePath) -> bool:
+        """Whether the script has written this file, so that it is no longer the user's own."""
+        mirrored = Path(os.path.abspath(path))  # noqa: PTH100, as links must not be followed
+        original = Path(self.outside(str(mirrored)))
+        if not mirrored.is_relative_to(self.root):
+            return mirrored.is_relative_to(self.folder)
+        return not original.exists() or original.stat().st_mtime_ns != mirrored.stat().st_mtime_ns
 
     def redirect(self, value: Any) -> Any:
         """An absolute path's place in the mirror. Anything else is returned as it is."""
@@ -140,13 +151,17 @@ class Sandbox:
             program = os.fsdecode(arguments[0])
             if Path(program).name not in PROBES:
                 raise Refused(f"A replay may not start another program ({program:.60}).")
+        elif event == "os.fork":
+            self.has_forked = True
         elif event in ("socket.connect", "socket.sendto"):
             raise Refused("A replay may not use the network.")
 
     def _allow_change(self, path: Any, exists_ok: bool = False) -> None:
         if isinstance(path, int) or str(path) in (":memory:", ""):
             return
-        name = os.fsdecode(path).removeprefix("file:")
+        name = os.fsdecode(path)
+        if name.startswith("file:"):  # SQLite's form, which may end in options
+            name = name.removeprefix("file:").partition("?")[0]
         self.make_private(name)
         real = Path(name).resolve()
         if real.is_relative_to(self.folder) or str(real).startswith(DEVICES):

@@ -48,10 +48,10 @@ def _collate(containers: Containers, collate: Callable[[Any], Any], examples: An
     else:
         fields = {None: batch}
     for name, part in fields.items():
-        values = [one if name is None else one[name] for one in examples]
+        values = [example if name is None else example[name] for example in examples]
         rows = [_row(containers, value) for value in values]
         if max(rows) == UNKNOWN:
-            rows = [containers.row_of(one) for one in examples]
+            rows = list(map(containers.row_of, examples))
         if max(rows) != UNKNOWN:
             first = tags.get(values[0])
             tags.set(part, (first or Tag(0)).for_rows(np.array(rows)))

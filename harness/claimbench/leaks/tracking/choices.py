@@ -6,70 +6,72 @@ from typing import Any
 
 import numpy as np
 
+from claimbench.leaks.adapters.arrays import CHOOSERS, ORDERS, RANKERS
+from claimbench.leaks.adapters.pytorch import is_scheduler_step
 from claimbench.leaks.adapters.values import form, is_array
-from claimbench.leaks.tracking.scene import Operation, Scene
-from claimbench.leaks.tracking.scores import ORDERS, evaluations_of
+from claimbench.leaks.tracking.scores import evaluations_of
+from claimbench.leaks.tracking.state import Operation, RunState
 from claimbench.leaks.tracking.tags import Score, Tag
 from claimbench.leaks.tracking.trace import Decision
 from claimbench.support.arrays import as_array
 
-CHOOSERS = {"max", "min", "argmax", "argmin", "nanargmax", "nanargmin", "idxmax", "idxmin"}
-RANKERS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest"}
-
 
 class Choices:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.tags = scene, scene.tags
+    """Notes decisions. Witnesses alone would miss one whose winner stays the same."""
+
+    def __init__(self, state: RunState) -> None:
+        self.state, self.tags = state, state.tags
 
     def observe(self, operation: Operation, result: Any, tag: Tag | None) -> None:
-        site, tags = operation.site, [one for _, one in operation.inputs]
-        scores = [score for one in operation.ranked_by or tags for score in one.scores]
+        site, name, tags = operation.site, operation.name, [known for _, known in operation.inputs]
+        scores = [score for known in operation.ranked_by or tags for score in known.scores]
         if not scores:
             return
-        is_ranked = any(one.ranked for one in tags)
-        if site.name in ORDERS and not is_array(result):
-            is_repeated = operation.key[1] > 0
-            if site.use in ("branch", "stop") or (site.use == "value" and is_repeated):
-                self._choose(operation, scores, alone=site.use == "stop")
-        elif site.name == "step" or (is_ranked and site.name in CHOOSERS):
-            self._choose(operation, scores, alone=True)  # a scheduler, or a point on a curve
-        elif site.name in CHOOSERS:
+        is_ranked = any(known.is_ranked for known in tags)
+        if name in ORDERS and not is_array(result):
+            if site.use in ("branch", "stop") or (site.use == "value" and operation.count > 0):
+                self._choose(operation, scores, needs_rival=site.use != "stop")
+        elif is_scheduler_step(operation) or (is_ranked and name in CHOOSERS):
+            self._choose(operation, scores, needs_rival=False)  # the latter is a point on a curve
+        elif name in CHOOSERS:
             self._choose(operation, self._compared(operation, scores))
-        elif site.name in RANKERS and (ranking := tag or self.tags.get(operation.receiver)):
-            ranking.scores, ranking.ranked = tuple(self._compared(operation, scores)), True
+        elif name in RANKERS and (ranking := tag or self.tags.get(operation.receiver)):
+            ranking.scores, ranking.is_ranked = tuple(self._compared(operation, scores)), True
         elif is_ranked and site.kind == "index" and _is_an_end(operation.operands[1]):
             self._choose(operation, scores)
-        elif is_ranked and tag and (is_array(result) or site.name == "iloc"):
-            tag.ranked = True
+        elif is_ranked and tag and (is_array(result) or name == "iloc"):
+            tag.is_ranked = True
 
     def _compared(self, operation: Operation, scores: Sequence[Score]) -> Sequence[Score]:
         """Records and tables may hold both validation and test scores. Which are compared?"""
         if operation.ranked_by:
             return scores
         first = operation.keyword("by") or next(iter(operation.arguments), operation.receiver)
-        if form(first) == "list" and all(isinstance(one, tuple) and one for one in first):
-            leading = filter(None, (self.tags.get(one[0]) for one in first))
+        if form(first) == "list" and all(isinstance(record, tuple) and record for record in first):
+            leading = filter(None, (self.tags.get(record[0]) for record in first))
             return [score for tag in leading for score in tag.scores]
-        is_column = operation.site.name == "sort_values" and form(first) == "text"
+        is_column = operation.name == "sort_values" and form(first) == "text"
         candidates = [operation.receiver[first]] if is_column else operation.operands
         array, groups = next(filter(is_array, candidates), None), _by_rows(scores)
         if array is None or len(groups) < 2:
             return scores
         values = set(np.ravel(as_array(array)).tolist())
-        fitting = [one for one in groups.values() if values <= {score.value for score in one}]
+        fitting = [group for group in groups.values() if values <= {score.value for score in group}]
         return fitting[0] if len(fitting) == 1 else []
 
-    def _choose(self, operation: Operation, scores: Sequence[Score], alone: bool = False) -> None:
+    def _choose(
+        self, operation: Operation, scores: Sequence[Score], needs_rival: bool = True
+    ) -> None:
         """Note a choice between candidates that were scored on the same rows."""
         for rows, group in _by_rows(scores).items():
             rivals = {
-                frozenset(one.variant for one in score.evaluations)
+                frozenset(evaluation.variant for evaluation in score.evaluations)
                 for score in group
-                if not any(one.training.name.startswith("Dummy") for one in score.evaluations)
+                if not any(evaluation.training.is_baseline for evaluation in score.evaluations)
             }
-            if len(rivals) > 1 or alone:
-                decision = Decision(operation.site.id, self.scene.time, rows, evaluations_of(group))
-                self.scene.trace.decisions.append(decision)
+            if len(rivals) > 1 or not needs_rival:
+                decision = Decision(operation.site.id, self.state.time, rows, evaluations_of(group))
+                self.state.trace.decisions.append(decision)
 
 
 def _is_an_end(key: Any) -> bool:
@@ -79,6 +81,11 @@ def _is_an_end(key: Any) -> bool:
 def _by_rows(scores: Iterable[Score]) -> dict[frozenset[int], list[Score]]:
     groups: dict[frozenset[int], list[Score]] = defaultdict(list)
     for score in scores:
-        if parts := [one.pool or one.rows for one in evaluations_of([score]) if not one.is_loss]:
+        parts = [
+            evaluation.all_folds or evaluation.rows
+            for evaluation in evaluations_of([score])
+            if not evaluation.origin.learnt_from
+        ]
+        if parts:
             groups[frozenset().union(*parts)].append(score)
     return groups

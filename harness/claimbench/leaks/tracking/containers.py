@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from claimbench.leaks.adapters.arrays import is_indexer, table_behind
+from claimbench.leaks.adapters.sketches import sketch
 from claimbench.leaks.adapters.values import Rows, form, index_of, is_array, row_count
 from claimbench.leaks.tracking.lineage import by_label, select
-from claimbench.leaks.tracking.scene import Operation, Scene
 from claimbench.leaks.tracking.sources import LEAST_ROWS, Sources
+from claimbench.leaks.tracking.state import Operation, RunState
+from claimbench.leaks.tracking.statistics import after_store
 from claimbench.leaks.tracking.tags import Tag
 from claimbench.leaks.tracking.trace import POSITION_BITS, UNKNOWN
 
@@ -20,8 +23,10 @@ MOST_MEMBERS = 5000
 
 
 class Containers:
-    def __init__(self, scene: Scene, sources: Sources) -> None:
-        self.scene, self.tags, self.sources = scene, scene.tags, sources
+    """Tags the items of lists and loops, and the collections that are built from them."""
+
+    def __init__(self, state: RunState, sources: Sources) -> None:
+        self.state, self.tags, self.sources = state, state.tags, sources
 
     def collect(self, operation: Operation, value: Any, depth: int = 2) -> None:
         """Add an operand, and what it contains, to the operation's inputs."""
@@ -42,13 +47,13 @@ class Containers:
         rows = self.rows_of_items(items, tag)
         if rows is None and size < LEAST_ROWS:
             return None if tag and tag.has_rows else tag
-        members = [one for one in map(self.tags.get, islice(items, MOST_MEMBERS)) if one]
-        found = self.scene.combine_tags(operation.site.id, [*members, *filter(None, [tag])])
+        members = list(filter(None, map(self.tags.get, islice(items, MOST_MEMBERS))))
+        found = self.state.combine_tags(operation.site.id, [*members, *filter(None, [tag])])
         found.rows, found.examined, found.appended = rows, size, tag.appended if tag else None
         found.merge_equal_rows()
         is_new = 2 * found.basis < size and not found.scores and not found.predictions
-        holds_tables = any(one.rows is not None for one in members)
-        if rows is None and is_new and _is_example(items[0]) and not holds_tables:
+        holds_tables = any(member.rows is not None for member in members)
+        if rows is None and is_new and not holds_tables and _are_examples(items):
             found = self.sources.add(operation, items)[1]
         self.tags.set(items, found)
         return found
@@ -62,11 +67,11 @@ class Containers:
             return None
         else:
             rows = np.array([self.row_of(item) for item in items])
-        source = self.scene.trace.source_of(int(rows.max()))
+        source = self.state.trace.source_of(int(rows.max()))
         if source is None or (rows == UNKNOWN).mean() > 0.5:
             return None
         is_wording = form(items[0]) == "text" or 2 * source.size <= len(rows)
-        return None if source.is_palette and is_wording else rows
+        return None if source.is_lookup and is_wording else rows
 
     def row_of(self, value: Any) -> int:
         """The row of a value, or of the record that it is."""
@@ -79,7 +84,7 @@ class Containers:
         return max(sorted(rows), key=self._width, default=UNKNOWN)
 
     def _width(self, row: int) -> int:
-        source = self.scene.trace.source_of(row)
+        source = self.state.trace.source_of(row)
         return source.width if source else 0
 
     def mark_row(self, value: Any, tag: Tag, row: int, depth: int = 2) -> None:
@@ -91,37 +96,39 @@ class Containers:
             self.mark_row(member, tag, row, depth - 1)
 
     def each(self, items: Iterable[Any], tag: Tag) -> Iterator[Any]:
-        outer, source = self.scene.loop, self.scene.source_of(tag)
+        """The items of a collection that has ``tag``, each tagged with its row as it comes."""
+        outer, source = self.state.loop, self.state.source_of(tag)
         rows = iter(() if tag.rows is None else tag.rows.tolist())
-        is_data, size = source is not None and not source.is_palette, row_count(tag.rows)
+        is_data, size = source is not None and not source.is_lookup, row_count(tag.rows)
         try:
             for count, item in enumerate(items):
-                row, last = next(rows, tag.row), item[-1] if type(item) is tuple and item else item
-                if tag.hidden and tag.predictions and is_array(last) and len(last) == size:
+                row = next(rows, tag.row)
+                last = item[-1] if type(item) is tuple and item else item
+                if tag.is_indirect and tag.predictions and is_array(last) and len(last) == size:
                     stage = replace(tag.for_rows(tag.rows), variant=(count,))
                     self.tags.set(last, stage)
-                elif tag.hidden and tag.labels is not None and _is_group(item):
+                elif tag.is_indirect and tag.index is not None and _is_group(item):
                     self.tags.set(item[1], tag.for_rows(by_label(item[1], tag), item[1].index))
                 elif row is not None and row != UNKNOWN:
                     self.mark_row(item, tag, row)
-                    self.scene.loop = (row, self.scene.time) if is_data else outer
+                    self.state.loop = (row, self.state.time) if is_data else outer
                 yield item
         finally:
-            self.scene.loop = outer
+            self.state.loop = outer
 
     def row_in_hand(self, value: Any) -> int:
         """The row of a value, taking one that was made afresh in a loop to belong to its row."""
         row, tag = self.row_of(value), self.tags.get(value)
-        if row != UNKNOWN or self.scene.loop is None:
+        if row != UNKNOWN or self.state.loop is None:
             return row
-        source = tag and self.scene.source_of(tag)
-        return self.scene.loop[0] if not source or source.time > self.scene.loop[1] else UNKNOWN
+        source = tag and self.state.source_of(tag)
+        return self.state.loop[0] if not source or source.time > self.state.loop[1] else UNKNOWN
 
     def grow(self, operation: Operation, tag: Tag, old: Tag | None) -> None:
         """After ``append``, ``extend`` or ``+=`` on a list, whose new tag is ``tag``."""
         items, added = operation.operands[:2]
         added_tag, size = self.tags.get(added), row_count(added) or 0
-        if operation.site.name == "append":
+        if operation.name == "append":
             rows = [self.row_in_hand(added)]
             if rows != [UNKNOWN]:
                 self.mark_row(added, tag, rows[0], depth=0)
@@ -143,24 +150,27 @@ class Containers:
     def store(self, operation: Operation) -> None:
         """After ``target[key] = value``."""
         target, key, value = operation.operands
-        owner = target.obj if _is_indexer(target) else target
-        if (whole := _table_behind(owner)) is not None:  # as in table[i][j] = value
+        owner = target.obj if is_indexer(target) else target
+        if (whole := table_behind(owner)) is not None:  # as in table[i][j] = value
             offset = np.lib.array_utils.byte_bounds(owner)[0] - whole.ctypes.data
             target = owner = whole
             key = offset // whole.strides[0]
         old, new, size = self.tags.get(owner), self.tags.get(value), row_count(owner)
-        tag = self.scene.combine(operation, *filter(None, [old]))
+        tag = self.state.combine(operation, old)
+        tag.statistics = after_store(owner, key, old, tag, new)
+        if isinstance(owner, pd.DataFrame):  # it may have columns that no model gets
+            tag.transformers = ()
         self.tags.set(owner, tag)
         if old:
-            tag.rows, tag.row, tag.labels = old.rows, old.row, old.labels
+            tag.rows, tag.row, tag.index = old.rows, old.row, old.index
             tag.filled_at, tag.appended = old.filled_at, old.appended
-        row, rows = self.row_in_hand(value), new.rows if new and not new.hidden else None
-        if self.scene.loop and tag.filled_at is not None and row == tag.row:
-            row = self.scene.loop[0]  # the value was read from the target, as in `+=`
+        row, rows = self.row_in_hand(value), new.rows if new and not new.is_indirect else None
+        if self.state.loop and tag.filled_at is not None and row == tag.row:
+            row = self.state.loop[0]  # the value was read from the target, as in `+=`
         if size is None or (row == UNKNOWN and rows is None):
             return
-        tag.labels = index_of(owner)
-        view = Tag(tag.site, hidden=target is not owner, labels=tag.labels)
+        tag.index = index_of(owner)
+        view = Tag(tag.site, is_indirect=target is not owner, index=tag.index)
         places = select(target, view, key, np.arange(size)) if form(key) != "text" else None
         places = np.arange(size) if places is None else places
         if not is_array(places):
@@ -169,7 +179,7 @@ class Containers:
             if tag.rows is None or len(tag.rows) != size:
                 tag.rows = np.full(size, UNKNOWN)
             known = tag.rows[places]
-            self.scene.link(known, rows)
+            self.state.link(known, rows)
             if (known == UNKNOWN).any():
                 tag.rows = tag.rows.copy()
                 tag.rows[places] = np.where(known == UNKNOWN, rows, known)
@@ -187,14 +197,10 @@ class Containers:
             tag.rows[place] = row
 
 
-def _table_behind(view: Any) -> Any:
-    """The array that a view is one row of, if any."""
-    if not (isinstance(view, np.ndarray) and isinstance(view.base, np.ndarray)):
-        return None
-    return view.base if view.base.shape[1:] == view.shape and view.base.flags.c_contiguous else None
-
-
-def _is_example(item: Any) -> bool:
+def _are_examples(items: Any) -> bool:
+    item = items[0]
+    if is_array(item) and not np.ptp(sketch(items[:100]).numbers):  # blanks, to be filled in
+        return False
     if isinstance(item, str):
         return not item.startswith("{")  # JSON is data once it is parsed
     return form(item) != "other" or isinstance(item, dict | PurePath) or is_dataclass(item)
@@ -208,7 +214,3 @@ def members_of(value: Any) -> Iterable[Any]:
 
 def _is_group(item: Any) -> bool:
     return isinstance(item, tuple) and len(item) == 2 and isinstance(item[1], pd.DataFrame)
-
-
-def _is_indexer(value: Any) -> bool:
-    return type(value).__module__ == "pandas.core.indexing"

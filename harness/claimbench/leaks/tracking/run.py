@@ -1,5 +1,6 @@
 """One run of the script, in a process of its own."""
 
+import ast
 import builtins
 import importlib.machinery
 import multiprocessing
@@ -19,13 +20,14 @@ from typing import Any
 
 import joblib
 
+from claimbench.leaks.replay.plan import Plan
 from claimbench.leaks.runtime.instrument import WATCHER, compile_watched
 from claimbench.leaks.runtime.sandbox import Sandbox
 from claimbench.leaks.runtime.scripts import Job, Script
 from claimbench.leaks.tracking.batches import follow_batches
-from claimbench.leaks.tracking.contents import study_sources
-from claimbench.leaks.tracking.scene import Scene
-from claimbench.leaks.tracking.trace import Plan, Trace
+from claimbench.leaks.tracking.profiles import profile_sources
+from claimbench.leaks.tracking.state import RunState
+from claimbench.leaks.tracking.trace import Crash, Trace
 from claimbench.leaks.tracking.watcher import ReplayFinished, Watcher
 from claimbench.support.environment import is_library
 from claimbench.support.seeding import seed_globals
@@ -33,38 +35,48 @@ from claimbench.support.seeding import seed_globals
 
 def run(job: Job, folder: Path, plan: Plan | None = None, seconds: int = 0) -> Trace:
     """Run the script in a fresh sandbox under ``folder``, for at most ``seconds`` if given."""
-    box, result = folder / "sandbox", folder / "sandbox" / "trace"
-    if (child := os.fork()) == 0:
-        try:
-            signal.alarm(seconds)
-            result.write_bytes(pickle.dumps(_watch(job, Sandbox(box), plan)))
-        except BaseException:
-            traceback.print_exc()
-        finally:
-            os._exit(0)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    box = folder / "sandbox"
+    context: Any = multiprocessing.get_context(job.start_method)
+    process = context.Process(target=_child, args=(job, box, plan, seconds))
+    process.start()
+    process.join()
     try:
-        return pickle.loads(result.read_bytes())  # type: ignore[no-any-return]
+        return pickle.loads((box / "trace").read_bytes())  # type: ignore[no-any-return]
     except FileNotFoundError:
-        ending = (
-            f"was stopped by {signal.Signals(-status).name}" if status < 0 else "ended abruptly"
-        )
-        return Trace(crash=(f"its process {ending}", "", 0))
+        if process.exitcode < 0:
+            name = signal.Signals(-process.exitcode).name
+            return Trace(crash=Crash(f"its process was stopped by {name}"))
+        return Trace(crash=Crash("its process ended abruptly"))
     finally:
         shutil.rmtree(box)
 
 
-def _watch(job: Job, sandbox: Sandbox, plan: Plan | None) -> Trace:
-    trace = Trace()
+def _child(job: Job, box: Path, plan: Plan | None, seconds: int) -> None:
+    signal.alarm(seconds)
+    pid = os.getpid()
+    watcher = Watcher(RunState(plan, job.restart), Sandbox(box), job.test_files)
+    _execute(job, watcher)
+    if os.getpid() == pid:
+        try:
+            result = pickle.dumps(_summary(watcher))
+        except Exception as error:
+            traceback.print_exc()
+            result = pickle.dumps(Trace(crash=Crash(f"its data could not be studied ({error!r})")))
+        (box / "trace").write_bytes(result)
+    os._exit(0)  # without waiting for the script's threads
+
+
+def _execute(job: Job, watcher: Watcher) -> None:
+    sandbox = watcher.sandbox
     sandbox.enter(job.cwd)
-    watcher = Watcher(Scene(trace, plan), sandbox, job.test)
     setattr(builtins, WATCHER, watcher)
     sys.meta_path.insert(0, _Importer(watcher))
     if "torch.utils.data" in sys.modules:
-        follow_batches(watcher.flow.containers)
+        follow_batches(watcher.containers)
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = str(sandbox.inside(job.script.path))
-    vars(builtins).setdefault("display", print)  # a notebook expects it
+    if job.script.cells:
+        vars(builtins).setdefault("display", print)
     sys.argv, sys.path[:0] = [main.__file__, *job.arguments], [str(Path(main.__file__).parent)]
     multiprocessing.set_start_method("fork", force=True)  # so that workers stay in the sandbox
     warnings.simplefilter("ignore")
@@ -76,30 +88,52 @@ def _watch(job: Job, sandbox: Sandbox, plan: Plan | None) -> Trace:
         pass
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
-            frames = [
-                one
-                for one in traceback.extract_tb(error.__traceback__)
-                if one.filename in watcher.files
-            ]
-            place = (frames[-1].filename, frames[-1].lineno or 0) if frames else ("", 0)
-            trace.crash = sandbox.outside(f"{type(error).__name__}: {error}"), *place
+            watcher.state.trace.crash = _crash(error, watcher)
             traceback.print_exc()
-    if plan:
-        return Trace(
-            samples=trace.samples, filters=trace.filters, changed=trace.changed, crash=trace.crash
+
+
+def _crash(error: BaseException, watcher: Watcher) -> Crash:
+    message = watcher.sandbox.outside(f"{type(error).__name__}: {error}")
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename in watcher.users_files:
+            return Crash(message, frame.filename, frame.lineno or 0)
+    return Crash(message)
+
+
+def _summary(watcher: Watcher) -> Trace:
+    """The part of the trace that the analysis needs."""
+    state, trace = watcher.state, watcher.state.trace
+    if state.plan:
+        return Trace(snapshots=trace.snapshots, filters=trace.filters, crash=trace.crash)
+    trace.has_forked = watcher.sandbox.has_forked
+    trace.evaluations = [
+        evaluation
+        for evaluation in trace.evaluations
+        if not (
+            evaluation.origin.learnt_from
+            or evaluation.origin.is_tentative
+            or evaluation.merged_into
         )
-    trace.evaluations = [one for one in trace.evaluations if not (one.is_loss or one.merged_into)]
-    trace.predictions = [one for one in trace.predictions if not one.is_loss]
-    if not trace.crash:
-        study_sources(trace, watcher.sources.tables, watcher.pins)
+    ]
+    trace.predictions = [
+        prediction for prediction in trace.predictions if not prediction.learnt_from
+    ]
+    sources, observer = watcher.sources, watcher.observer
+    candidates = observer.made_up_labels.candidates
+    profile_sources(state, sources.tables, observer.built_tables, sources.generated, candidates)
     for training in trace.trainings:
         training.labels.clear()  # they may be of classes that only this process has
     return trace
 
 
 def _compile(script: Script, watcher: Watcher) -> types.CodeType:
-    watcher.files.add(str(script.path))
-    return compile_watched(script.parse(), str(script.path), watcher.sites)
+    watcher.users_files.add(str(script.path))
+    tree = script.parse()
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    watcher.state.tags.literals |= {
+        word for word in constants if isinstance(word, str) and " " not in word
+    }
+    return compile_watched(tree, str(script.path), watcher.sites)
 
 
 @dataclass
@@ -124,4 +158,4 @@ class _Importer:
 
     def _load_torch_data(self, execute: Any, module: types.ModuleType) -> None:
         execute(module)
-        follow_batches(self.watcher.flow.containers)
+        follow_batches(self.watcher.containers)

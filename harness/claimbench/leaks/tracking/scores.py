@@ -5,73 +5,101 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from claimbench.leaks.adapters.arrays import MATCHES, ORDERS, TOTALS
+from claimbench.leaks.adapters.roles import MODEL_ROLES, Role
+from claimbench.leaks.adapters.scikit_learn import CURVES
 from claimbench.leaks.adapters.values import as_number, form, row_count
-from claimbench.leaks.tracking.scene import Operation, Scene
-from claimbench.leaks.tracking.tags import Score, Tag, Whole
-from claimbench.leaks.tracking.trace import Evaluation
+from claimbench.leaks.tracking.state import Operation, RunState
+from claimbench.leaks.tracking.tags import DistinctInt, Score, Tag
+from claimbench.leaks.tracking.trace import Answers, Evaluation
+from claimbench.leaks.tracking.unseen_models import infer_prediction
 from claimbench.support.arrays import as_array
 
-MATCHES = {"Eq", "NotEq", "Sub", "Mult", "BitAnd", "eq", "ne", "equal", "isclose", "subtract"}
-ORDERS = {"Gt", "GtE", "Lt", "LtE"}
-TOTALS = {"Add", "sum", "mean", "average"}
-CURVES = {"roc_curve", "precision_recall_curve", "det_curve"}
 LOSS = re.compile(r"[Ll]oss|entropy")
 MOST_LABEL_BATCHES = 20
+MOST_ANSWERS = 8
 
 
 def evaluations_of(scores: Iterable[Score]) -> frozenset[Evaluation]:
-    return frozenset(one.whole for score in scores for one in score.evaluations)
+    return frozenset(evaluation.whole for score in scores for evaluation in score.evaluations)
 
 
 class Scores:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.tags = scene, scene.tags
+    """Turns predictions into evaluations when they are compared with labels."""
+
+    def __init__(self, state: RunState) -> None:
+        self.state, self.tags = state, state.tags
         self._row_by_row: dict[tuple[object, ...], Evaluation] = {}
 
     def match(self, operation: Operation, result: Any, tag: Tag | None) -> None:
         """If this compares predictions with labels, its result is a score."""
-        name = operation.site.name
-        inputs = [one for one in operation.inputs if one[1].predictions]
-        if not inputs:
+        if operation.role in MODEL_ROLES:
             return
         # Labels may carry an earlier model's mark too, if it filled gaps in their table.
-        value, predicted = max(inputs, key=lambda one: one[1].predictions[-1].time)
-        if predicted.any_rows is None or predicted.hidden:
+        found = max(
+            ((value, known) for value, known in operation.inputs if known.predictions),
+            key=lambda entry: entry[1].predictions[-1].time,
+            default=None,
+        ) or infer_prediction(self.state, operation)
+        if found is None:
             return
-        others = [one for one in operation.operands if one is not value]
-        labels = [one for one in others if self._could_be_labels(one, predicted, row_count(value))]
+        value, predicted = found
+        others = [operand for operand in operation.operands if operand is not value]
+        labels = [other for other in others if self._could_be_labels(other, value, predicted)]
         if not labels or not _compares(operation, result, tag):
-            if tag and (name in ORDERS or name == "Mult"):
-                tag.variant += tuple(one for one in map(as_number, others) if one is not None)
+            if tag and (operation.name in ORDERS or operation.name == "Mult"):
+                tag.variant += tuple(
+                    number for number in map(as_number, others) if number is not None
+                )
             return
-        made = frozenset(self._evaluate(operation, predicted, set(predicted.any_rows.tolist())))
-        label_tag = self.tags.get(labels[0]) or Tag(0)
-        self.scene.link(predicted.any_rows, label_tag.any_rows)
-        if label_tag.rows is not None and getattr(result, "requires_grad", False):
-            for known in (one.training.labels for one in made):
-                known += [(label_tag.rows, as_array(labels[0]))][: MOST_LABEL_BATCHES - len(known)]
+        label_rows = (self.tags.get(labels[0]) or Tag(0)).any_rows
+        rows = label_rows if predicted.any_rows is None else predicted.any_rows
+        if rows is None or predicted.is_indirect:
+            return
+        made = frozenset(self._evaluate(operation, predicted, set(rows.tolist())))
+        self.state.link(rows, label_rows)
+        is_loss = getattr(result, "requires_grad", False)
+        for evaluation in made if predicted.row is None else ():
+            known = evaluation.training.labels
+            if is_loss and label_rows is not None and len(known) < MOST_LABEL_BATCHES:
+                known.append((label_rows, as_array(labels[0])))
+            elif not is_loss and operation.count < MOST_ANSWERS:
+                evaluation.answers = Answers(
+                    rows, as_array(value).copy(), as_array(labels[0]).copy()
+                )
         members = map(self.tags.get, result if isinstance(result, tuple) else ())
         for target in filter(None, [tag, *members]):
             target.predictions, target.scores = (), (Score(None, made),)
-            target.ranked = name in CURVES
+            target.is_ranked = operation.name in CURVES
+
+    def match_by_user(self, operation: Operation, result: Any) -> None:
+        """A user's function that makes one number of two columns may be a metric of their own."""
+        is_unexplained = (
+            as_number(result) is not None and not (self.tags.get(result) or Tag(0)).scores
+        )
+        if is_unexplained and not self.state.trace.trainings and operation.count < MOST_ANSWERS:
+            if found := infer_prediction(self.state, operation):
+                self.state.trace.validations += found[1].predictions
 
     def settle(self, operation: Operation, result: Any, tag: Tag | None) -> Any:
         """Give a score that has become one number its value."""
         if tag and tag.scores and (value := as_number(result)) is not None:
-            is_picked = operation.site.kind == "index" or operation.site.name in ("max", "min")
-            picked = [one for one in tag.scores if is_picked and one.value == value]
+            is_picked = operation.site.kind == "index" or operation.name in ("max", "min")
+            picked = [score for score in tag.scores if is_picked and score.value == value]
             evaluations = evaluations_of(picked or tag.scores)
-            is_total = operation.site.name in TOTALS
+            for evaluation in evaluations:
+                evaluation.origin.is_tentative = False
+            is_total = operation.name in TOTALS
             tag.scores = (Score(value, _total(evaluations) if is_total else evaluations),)
         if tag and type(result) is int and (tag.scores or tag.predictions):
-            self.tags.set(result := Whole(result), tag)
+            self.tags.set(result := DistinctInt(result), tag)
         return result
 
-    def _could_be_labels(self, value: Any, predicted: Tag, size: int | None) -> bool:
-        tag = self.tags.get(value)
-        if predicted.row is not None:
-            return type(value) is int or bool(tag and tag.row is not None)
-        return row_count(value) == size
+    def _could_be_labels(self, other: Any, value: Any, predicted: Tag) -> bool:
+        if predicted.row is None:
+            return row_count(value) is not None and row_count(other) == row_count(value)
+        tag = self.tags.get(other)
+        return type(other) is int or bool(tag and tag.row is not None)
 
     def _evaluate(self, operation: Operation, tag: Tag, rows: set[int]) -> Iterator[Evaluation]:
         """One evaluation for each model. A loop that scores row by row adds to its last."""
@@ -85,23 +113,26 @@ class Scores:
             evaluation = self._row_by_row.get(key) if tag.row is not None else None
             if evaluation is None:
                 variant = (*model, *tag.variant)
-                evaluation = Evaluation(first.training, site, self.scene.time, set(), [], variant)
+                evaluation = Evaluation(first.training, site, self.state.time, set(), [], variant)
                 evaluation.prediction = first
-                self.scene.trace.evaluations.append(evaluation)
+                self.state.trace.evaluations.append(evaluation)
             if tag.row is not None:
                 self._row_by_row[key] = evaluation
-            for one in predictions:
-                evaluation.rows |= rows & one.rows
-                evaluation.inputs += [
-                    slot for slot in one.inputs if [slot] != evaluation.inputs[-1:]
-                ]
+            for prediction in predictions:
+                evaluation.rows |= rows & prediction.rows
+                if evaluation.snapshots[-1:] != prediction.snapshots[-1:]:
+                    evaluation.snapshots += prediction.snapshots
             yield evaluation
 
 
 def _compares(operation: Operation, result: Any, tag: Tag | None) -> bool:
     """Whether an operation is a metric or a loss, as opposed to a plot or a table of results."""
-    name = operation.site.name
-    if name in MATCHES or LOSS.search(f"{name} {type(operation.callee).__name__}"):
+    name = operation.name
+    if operation.role is not None:
+        return operation.role is Role.METRIC
+    if name in MATCHES or name in ("Mult", "BitAnd"):
+        return True
+    if LOSS.search(f"{name} {type(operation.callee).__name__}"):
         return True
     is_summary = form(result) != "other" or isinstance(result, dict)
     return operation.site.is_call and is_summary and not (tag and tag.has_rows)
@@ -110,13 +141,13 @@ def _compares(operation: Operation, result: Any, tag: Tag | None) -> bool:
 def _total(evaluations: frozenset[Evaluation]) -> frozenset[Evaluation]:
     """Scores of one model on successive batches, once added up, are one evaluation."""
     wholes: dict[tuple[object, ...], Evaluation] = {}
-    kept, latest = set(), max((one.predicted_at for one in evaluations), default=0)
-    for one in sorted(evaluations, key=lambda one: one.time):
-        is_seen = one.rows <= one.training.first_seen.keys()
-        whole = wholes.setdefault((one.variant, one.site, is_seen), one)
-        if whole is not one and whole.rows.isdisjoint(one.rows):
-            whole.rows, one.merged_into = whole.rows | one.rows, whole
-            whole.inputs = whole.inputs + one.inputs
-        elif not one.is_loss or one.predicted_at == latest:  # a running loss must not pile up
-            kept.add(one)
+    kept, latest = set(), max((batch.origin.time for batch in evaluations), default=0)
+    for batch in sorted(evaluations, key=lambda batch: batch.time):
+        is_seen = batch.rows <= batch.training.first_seen.keys()
+        whole = wholes.setdefault((batch.variant, batch.site, is_seen), batch)
+        if whole is not batch and whole.rows.isdisjoint(batch.rows):
+            whole.rows, batch.merged_into = whole.rows | batch.rows, whole
+            whole.snapshots, whole.answers = whole.snapshots + batch.snapshots, None
+        elif not batch.origin.learnt_from or batch.origin.time == latest:
+            kept.add(batch)  # of a running loss, only the latest batch
     return frozenset(kept)

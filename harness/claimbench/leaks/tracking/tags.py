@@ -2,13 +2,14 @@
 
 import sys
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from claimbench.leaks.adapters.values import Rows, form
-from claimbench.leaks.tracking.trace import Evaluation, Slot, Training
+from claimbench.leaks.tracking.trace import Evaluation, Statistic, Training
 
 FIRST_SWEEP = 10_000
 
@@ -28,9 +29,9 @@ class Tag:
     site: int
     rows: Rows | None = None
     row: int | None = None
-    hidden: bool = False
+    is_indirect: bool = False
     """The rows are not along a first axis: this is a transpose, an iterator or ``df.iloc``."""
-    labels: Any = None
+    index: Any = None
     """The pandas index that goes with ``rows``."""
     basis: int = 0
     """The most rows that went into it."""
@@ -40,14 +41,18 @@ class Tag:
     """For a list that is being built: the row of each item so far."""
     filled_at: int | None = None
     """For an array that is being filled: the place of its first row."""
-    fits: tuple[Slot, ...] = ()
-    """The fitted transformers that certainly shaped it."""
+    wrapped: tuple[Any, ...] = ()
+    """For a library's data set object: the arrays that it was made from, the widest first."""
+    statistics: frozenset[tuple[Statistic, Hashable]] = frozenset()
+    """Those that may have shaped it, each with the one column that it did, or None for any."""
+    transformers: tuple[Statistic, ...] = ()
+    """The fitted ones among them that certainly did."""
     model: Training | None = None
     predictions: tuple[Evaluation, ...] = ()
     variant: tuple[float, ...] = ()
     """The thresholds and weights that were applied to the predictions."""
     scores: tuple[Score, ...] = ()
-    ranked: bool = False
+    is_ranked: bool = False
     """Its scores are in order, so that taking the first is a choice."""
 
     @property
@@ -58,13 +63,18 @@ class Tag:
     def any_rows(self) -> Rows | None:
         return self.rows if self.row is None else np.array([self.row])
 
-    def for_rows(self, rows: Rows | None, labels: Any = None) -> "Tag":
+    @property
+    def shaped_by(self) -> frozenset[Statistic]:
+        return frozenset(statistic for statistic, _ in self.statistics)
+
+    def for_rows(self, rows: Rows | None, index: Any = None) -> "Tag":
         return replace(
-            self, rows=rows, labels=labels, row=None, hidden=False, appended=None, examined=-1
+            self, rows=rows, index=index, row=None, is_indirect=False, appended=None, examined=-1
         )
 
     def for_row(self, row: int) -> "Tag":
-        tag = Tag(self.site, row=row, basis=1, fits=self.fits)
+        tag = Tag(self.site, row=row, basis=1)
+        tag.statistics, tag.transformers = self.statistics, self.transformers
         tag.predictions, tag.variant, tag.scores = self.predictions, self.variant, self.scores
         return tag
 
@@ -77,7 +87,7 @@ class Tag:
 Input = tuple[Any, Tag]
 
 
-class Whole(int):
+class DistinctInt(int):
     """An int with an identity of its own, which small ones lack, so that it can be tagged."""
 
 
@@ -87,6 +97,8 @@ class Tags:
     def __init__(self) -> None:
         self._entries: dict[int, tuple[object, Tag]] = {}
         self._sweep_at = FIRST_SWEEP
+        self.literals: set[str] = set()
+        """Words in the source. Python shares one object between all uses of each, so none is tagged."""
 
     def get(self, value: object) -> Tag | None:
         entry = self._entries.get(id(value))
@@ -96,17 +108,32 @@ class Tags:
         is_shared = value is None or type(value) in (bool, int, np.bool_) or isinstance(value, type)
         if tag is None or is_shared or (form(value) in ("text", "list") and not value):
             return
+        if type(value) is str and value in self.literals:
+            return
         key, entries = id(value), self._entries
         try:
             entries[key] = weakref.ref(value, lambda _: entries.pop(key, None)), tag
-        except TypeError:
+        except TypeError:  # it is kept alive instead, so that no other value takes its id
             entries[key] = [value], tag
         if len(entries) > self._sweep_at:
             self._sweep()
 
     def _sweep(self) -> None:
-        """Let go of values that allow no weak reference, once nothing else holds them."""
         for key, (keeper, _) in list(self._entries.items()):
-            if isinstance(keeper, list) and sys.getrefcount(keeper[0]) <= 2:
+            if isinstance(keeper, list) and is_sole_holder(keeper):
                 self._entries.pop(key, None)
         self._sweep_at = max(FIRST_SWEEP, 2 * len(self._entries))
+
+
+def is_sole_holder(keeper: list[object]) -> bool:
+    """Whether nothing but this list of one item refers to that item.
+
+    What a reference count includes varies with the Python version, so it is compared with that of
+    a fresh object in the same position.
+
+    >>> shared = [1.5]
+    >>> is_sole_holder([shared]), is_sole_holder([list(shared)])
+    (False, True)
+    """
+    fresh = [object()]
+    return sys.getrefcount(keeper[0]) <= sys.getrefcount(fresh[0])

@@ -1,7 +1,7 @@
 """The object that an instrumented script reports to."""
 
 import io
-import operator
+import os
 import threading
 import traceback
 import types
@@ -9,31 +9,29 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
-from claimbench.leaks.adapters.tables import separator_of
-from claimbench.leaks.adapters.values import form, shape
+import pandas as pd
+
+from claimbench.leaks.adapters import arrays, libraries, plots
+from claimbench.leaks.adapters.roles import MODEL_ROLES, Role
+from claimbench.leaks.adapters.values import form, is_array, row_count, shape
+from claimbench.leaks.runtime.calls import Call, module_of
+from claimbench.leaks.runtime.instrument import SITE_BITS
 from claimbench.leaks.runtime.sandbox import Sandbox
-from claimbench.leaks.tracking.choices import CHOOSERS, RANKERS, Choices
-from claimbench.leaks.tracking.containers import members_of
-from claimbench.leaks.tracking.flow import Flow
-from claimbench.leaks.tracking.models import Models
-from claimbench.leaks.tracking.pins import MOST_SELECTIONS, Pins
-from claimbench.leaks.tracking.scene import Operation, Scene
-from claimbench.leaks.tracking.scores import Scores
+from claimbench.leaks.runtime.targets import IN_PLACE, Target
+from claimbench.leaks.tracking.data_files import DataFiles
+from claimbench.leaks.tracking.idling import Idling
+from claimbench.leaks.tracking.observer import Observer
 from claimbench.leaks.tracking.sources import Sources
+from claimbench.leaks.tracking.state import Operation, RunState
 from claimbench.leaks.tracking.tags import Tag
 
-MOST_SAMPLES = 8
-"""Executions of one site whose results are kept, to find the line where a leak starts."""
+FIRST_FEW = 4
+"""Executions of a site before which the random generators are held, or idle steps woken."""
 PLAIN = {int, float, bool, str, type(None), types.ModuleType, types.FunctionType}
-CSV_MODULES = ("csv", "_csv")
-IN_PLACE = {
-    "Add": "iadd", "Sub": "isub", "Mult": "imul", "Div": "itruediv", "FloorDiv": "ifloordiv",
-    "Mod": "imod", "Pow": "ipow", "MatMult": "imatmul", "BitAnd": "iand", "BitOr": "ior",
-    "BitXor": "ixor", "LShift": "ilshift", "RShift": "irshift",
-}  # fmt: skip
+LONGEST_PATH = 1024
 
 
 class ReplayFinished(BaseException):
@@ -41,56 +39,77 @@ class ReplayFinished(BaseException):
 
 
 class Watcher:
-    slice = slice
-    store = operator.setitem
+    """Gathers each operation's callee and operands, and hands it to an `Observer` when it ends."""
 
-    def __init__(self, scene: Scene, sandbox: Sandbox, test_files: Sequence[str]) -> None:
-        self.scene, self.sandbox, self.sites = scene, sandbox, scene.trace.sites
-        self.pins = Pins(scene)
-        self.sources = Sources(scene, self.pins, test_files)
-        self.flow = Flow(scene, self.sources, self.pins)
-        self.models, self.scores, self.choices = Models(scene), Scores(scene), Choices(scene)
-        self.files: set[str] = set()
+    slice = slice
+
+    def __init__(self, state: RunState, sandbox: Sandbox, test_files: Sequence[str]) -> None:
+        self.state, self.sandbox, self.sites = state, sandbox, state.trace.sites
+        self.files = DataFiles(state, sandbox)
+        self.sources = Sources(state, self.files, test_files)
+        self.observer = Observer(state, self.sources)
+        self.containers = self.observer.flow.containers
+        self.selections = self.observer.flow.placement.selections
+        self.idling = Idling()
+        self.idle = self.idling.idle
+        self.users_files: set[str] = set()
         self._stack: list[Operation] = []
         self._counts: Counter[int] = Counter()
         self._thread: int | None = threading.get_ident()
+        """The thread that is watched, or None during a pause."""
 
     def begin(self, site: int) -> Operation | None:
+        known = self.sites[site]
         if threading.get_ident() != self._thread:
+            if self._thread is None:  # a model's own code may as well run at full speed
+                self.idling.no_data(known.step)
             return None
-        self.scene.time += 1
-        operation = Operation(self.sites[site], (site, self._counts[site]), self.scene.time)
+        self.state.time += 1
+        operation = Operation(known, self._counts[site], self.state.time, known.name)
         self._counts[site] += 1
         self._stack.append(operation)
         return operation
 
     def callee(self, site: int, function: Any) -> Any:
+        """The function to call: the script's own, or a wrapper round it."""
         operation = self._current(site)
         if operation is None:
+            self._note_other_thread(site, function)
             return function
-        operation.callee = function
-        is_model = self.models.is_at_work(operation)
-        target = function.__init__ if isinstance(function, type) else function  # type: ignore[misc]
-        file = getattr(getattr(target, "__code__", None), "co_filename", None)
-        operation.is_users = file in self.files and not is_model
+        operation.resolve(function)
+        is_users = self._is_users(function)
+        operation.role = libraries.role_of(operation, is_users)
+        is_model = operation.role in MODEL_ROLES or libraries.runs_a_network(operation)
+        operation.is_users = is_users and not is_model
         if operation.is_users:
+            if operation.count < FIRST_FEW:
+                self.idling.wake()
             return function
-        self.pins.hold_global_generators(operation)
+        if operation.count < FIRST_FEW or operation.role in (Role.FIT, Role.RESAMPLE):
+            self.state.recorder.hold_global_generators(operation)
+        if isinstance(operation.receiver, PurePath):
+            self._open(operation, operation.receiver)
+        elif arrays.READER.search(operation.name) and operation.package == "sklearn":
+            self.files.read_back = None
         if is_model:
-            return partial(self._unwatched, function)
-        return self.pins.divider(operation, partial(self.flow.as_source, operation)) or function
+            return partial(self._run_model, function)
+        if operation.role is Role.PLOT and self.state.plan:
+            is_skipped = self.state.plan.skips_plots and plots.can_be_skipped(operation)
+            return _do_nothing if is_skipped else partial(_forgiving, function)
+        as_source = partial(self.observer.flow.as_source, operation)
+        replacement = self.selections.replacement(operation, as_source)
+        return replacement or self.observer.statistics.outvoting(operation) or function
 
-    def operand(self, site: int, value: Any, keyword: str = "", is_named_test: bool = False) -> Any:
+    def operand(self, site: int, value: Any, keyword: str = "") -> Any:
         operation = self._current(site)
         if self.sites[site].is_call and isinstance(value, str | PurePath):
             value = self._path(self.sites[site].name, operation, value)
         if operation is None:
             return value
+        if operation.name == "concat" and isinstance(value, Iterator):
+            value = list(self.each(None, value))  # so that its pieces can be looked at
         if type(value) not in (int, float, types.ModuleType) or operation.site.kind == "index":
             value = self._guarded(self._admit, operation, value, keyword)
-        tag = self.scene.tags.get(value) if is_named_test else None
-        if tag and tag.rows is not None and operation.key[1] < MOST_SELECTIONS:
-            self.scene.trace.named_test.append(tag.rows)
         operation.operands.append(value)
         operation.keywords.append(keyword)
         return value
@@ -107,10 +126,15 @@ class Watcher:
         while self._stack.pop() is not operation:
             pass
         if not self._is_of_interest(operation, result):
+            self.idling.no_data(operation.site.step)
             return result
-        self.scene.time += 1
-        result = self._guarded(self._observe, operation, result)
-        if self.scene.plan and self.scene.plan.last in self.scene.trace.samples:
+        self.state.time += 1
+        parent = self._stack[-1] if self._stack else None
+        result = self._guarded(self.observer.observe, operation, result, parent)
+        if operation.paths:
+            self.files.after_call(operation)
+        self._weigh(operation, result)
+        if self.state.plan and self.state.plan.last in self.state.trace.snapshots:
             raise ReplayFinished
         return result
 
@@ -119,30 +143,37 @@ class Watcher:
         if threading.get_ident() != self._thread:
             return items
         operation = self._stack.pop() if loop else self._stack[-1]
-        return self._guarded(self._iterate, operation, items)
+        watched = self._guarded(self._iterate, operation, items)
+        if watched is items:
+            self.idling.no_data(operation.site.step)
+        else:
+            self.idling.vital(operation.site.step)
+        return watched
 
-    def _iterate(self, operation: Operation, items: Any) -> Any:
-        containers = self.flow.containers
-        # Statistics are often gathered while a file is read, so its rows must be known by then.
-        if type(items).__module__ in CSV_MODULES:
-            items = list(items)
-        elif isinstance(items, io.TextIOWrapper) and not separator_of(items := list(items)):
-            return items
-        is_list = form(items) == "list"
-        tag = containers.examine(operation, items) if is_list else self.scene.tags.get(items)
-        is_by_column = form(items) == "pandas" and len(shape(items)) == 2
-        return containers.each(items, tag) if tag and tag.has_rows and not is_by_column else items
+    def target(self, owner: Any, *sites: int) -> Any:
+        return Target(self, owner, *sites)
 
-    @staticmethod
-    def update(name: str, current: Any, value: Any) -> Any:
-        return getattr(operator, IN_PLACE[name])(current, value)
+    def perform(self, site: int, function: Callable[..., Any], *operands: Any) -> Any:
+        operation = self.begin(site)
+        return self.end(operation, function(*(self.operand(site, value) for value in operands)))
 
-    def _is_of_interest(self, operation: Operation, result: Any) -> bool:
-        """Most steps only do arithmetic on counters, or look something up in a module."""
-        if type(result) not in PLAIN or operation.site.kind == "store" or operation.ranked_by:
-            return True
-        tags = self.scene.tags
-        return any(type(one) not in PLAIN or tags.get(one) for one in operation.operands)
+    def update(self, site: int, current: Any, value: Any) -> Any:
+        return self.perform(site, IN_PLACE[self.sites[site].name], current, value)
+
+    def store(
+        self, site: int, function: Callable[..., Any], owner: Any, key: Any, value: Any
+    ) -> None:
+        is_item = function is not setattr or (isinstance(owner, pd.DataFrame) and key in owner)
+        operation = self.begin(site) if is_item else None
+        if operation is None:
+            if not is_item and self.state.tags.get(value) is None:
+                self.idling.no_data(self.sites[site].step)
+            function(owner, key, value)
+            return
+        operation.operands, operation.keywords = [owner, key, value], ["", "", ""]
+        if is_array(value):  # its rows were held, so their places must be too
+            operation.operands[1] = key = self._guarded(self.selections.hold_key, operation, key)
+        self.end(operation, function(owner, key, value))
 
     def _current(self, site: int) -> Operation | None:
         if threading.get_ident() != self._thread:
@@ -151,8 +182,53 @@ class Watcher:
             self._stack.pop()
         return self._stack[-1]
 
-    def _unwatched(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
-        """Run a model. What it calls in the user's code is its own business."""
+    def _is_users(self, function: Any) -> bool:
+        target = function.__init__ if isinstance(function, type) else function  # type: ignore[misc]
+        return getattr(getattr(target, "__code__", None), "co_filename", None) in self.users_files
+
+    def _note_other_thread(self, site: int, function: Any) -> None:
+        if self._thread is None:
+            return
+        call = Call(self.sites[site], 0, 0, self.sites[site].name)
+        call.operands.append(getattr(function, "__self__", None))
+        call.resolve(function)
+        if libraries.role_of(call, self._is_users(function)) in MODEL_ROLES:
+            self.state.trace.unfollowed[site] = "it runs in another thread"
+
+    def _is_of_interest(self, operation: Operation, result: Any) -> bool:
+        """Most steps only do arithmetic on counters, or look something up in a module."""
+        if type(result) not in PLAIN or operation.site.kind == "store" or operation.ranked_by:
+            return True
+        get = self.state.tags.get
+        return bool(operation.paths) or any(
+            type(value) not in PLAIN or get(value) for value in operation.operands
+        )
+
+    def _weigh(self, operation: Operation, result: Any) -> None:
+        """Tell `idling` how much this operation mattered."""
+        tags = [tag for _, tag in operation.inputs]
+        tags += filter(None, [self.state.tags.get(result)])
+        step = operation.site.step
+        places_rows = (operation.site.kind == "store" or operation.name == "append") and (
+            self.state.loop or any(tag.row is not None for tag in tags)
+        )
+        is_scored = any(tag.model or tag.predictions or tag.scores for tag in tags)
+        if operation.role or operation.paths or places_rows or is_scored:
+            self.idling.vital(step)
+        elif any(tag.basis or tag.has_rows for tag in tags):
+            self.idling.arithmetic(step, max(self.sources.largest, len(self.state.trace.sources)))
+        else:
+            self.idling.no_data(step)
+
+    def _run_model(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        """What a model calls in the user's code is its own business, and may go idle meanwhile."""
+        idle_before = set(self.idle)
+        try:
+            return self._paused(function, *arguments, **options)
+        finally:
+            self.idle &= idle_before
+
+    def _paused(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
         thread, self._thread = self._thread, None
         try:
             return function(*arguments, **options)
@@ -162,92 +238,117 @@ class Watcher:
     def _guarded(self, step: Any, operation: Operation, value: Any, *more: Any) -> Any:
         """If a step cannot be followed, the script is not at fault, and goes on."""
         try:
-            return step(operation, value, *more)
+            return self._paused(step, operation, value, *more)
         except Exception as error:
             traceback.print_exc()
-            is_vital = any(one.predictions or one.scores for _, one in operation.inputs)
-            if is_vital or self.models.is_at_work(operation):
-                self.scene.trace.unfollowed = operation.site.id, repr(error)
+            is_scored = any(tag.predictions or tag.scores for _, tag in operation.inputs)
+            if operation.role in MODEL_ROLES or (is_scored and operation.role is not Role.PLOT):
+                self.state.trace.unfollowed[operation.site.id] = repr(error)
             return value
 
     def _path(self, name: str, operation: Operation | None, value: str | PurePath) -> Any:
-        module = operation.module if operation else ""
-        if operation and operation.callee is None:  # the receiver of a method
-            module = "builtins" if isinstance(value, str) else "pathlib"
+        """Point an operand that may be a path into the mirror."""
         if operation and operation.is_users:
             return value
+        is_receiver = operation is not None and operation.callee is None
+        name, module = (operation.name, operation.module) if operation else (name, "")
+        if is_receiver:
+            module = "builtins" if isinstance(value, str) else "pathlib"
         if module not in ("builtins", "re") or name == "open":
             value = self.sandbox.redirect(value)
-        self.sandbox.prepare_call(name, module, value)
+            self.sandbox.prepare_call(name, module, value)
+            if operation and not is_receiver:
+                self._open(operation, value)
         return value
+
+    def _open(self, operation: Operation, name: str | PurePath) -> None:
+        text = str(name).removeprefix("sqlite:///")
+        if len(text) < LONGEST_PATH and "\0" not in text and Path(text).suffix[1:].isalnum():
+            path = Path(os.path.abspath(text))  # noqa: PTH100, as links must not be followed
+            operation.paths += (path,)
+            self._guarded(self.files.before_call, operation, path)
+
+    def _iterate(self, operation: Operation, items: Any) -> Any:
+        is_list = form(items) == "list"
+        tag = self.containers.examine(operation, items) if is_list else self.state.tags.get(items)
+        if isinstance(items, range) and self.state.measured:  # as in range(len(table))
+            table, time = self.state.measured
+            tag = (
+                table
+                if time > operation.time and items == range(row_count(table.rows) or 0)
+                else None
+            )
+        if tag and tag.has_rows:
+            is_by_column = form(items) in ("pandas", "frame") and len(shape(items)) == 2
+            return items if is_by_column else self.containers.each(items, tag)
+        if self.files.recent and isinstance(items, Iterator):
+            return self.sources.each_record(operation, items)
+        return items
 
     def _admit(self, operation: Operation, value: Any, keyword: str) -> Any:
         """Lists are examined before they are used, as a replay may have to alter them."""
-        site, examine = operation.site, partial(self.flow.containers.examine, operation)
-        if site.kind == "index" and operation.operands:
+        name = operation.name
+        if operation.site.kind == "index" and operation.operands:
             if form(operation.receiver) == "list":
-                examine(operation.receiver)
-            return self.pins.hold_key(operation, value)
-        if not site.is_call or operation.is_users:
+                self.containers.examine(operation, operation.receiver)
+            return self.selections.hold_key(operation, value)
+        if not operation.site.is_call or operation.is_users:
             return value
-        is_reader = site.name in ("enumerate", "zip") and type(value).__module__ in CSV_MODULES
-        if is_reader or (site.name == "concat" and isinstance(value, Iterator)):
-            value = list(value)
-        if form(value) in ("list", "other") and operation.callee and site.name != "len":
-            self.flow.containers.collect(operation, value)
+        if isinstance(value, io.IOBase) and isinstance(getattr(value, "name", None), str):
+            self._open(operation, value.name)  # type: ignore[attr-defined]
+        if operation.count < FIRST_FEW:
+            self.state.recorder.hold_generator(operation, value)
+        if operation.callee is None:  # the receiver of a method
+            return value
+        if form(value) in ("list", "other") and name != "len":
+            self.containers.collect(operation, value)
             operation.inputs.clear()
-        self.pins.hold_generator(operation, value)
-        if site.name in ("pipe", "assign") and isinstance(value, types.FunctionType):
+        if not callable(value):
+            return value
+        if name in ("pipe", "assign") and isinstance(value, types.FunctionType):
             return partial(self._on_copy, operation.receiver, value)
-        if keyword == "key" and value and (site.name in CHOOSERS or site.name in RANKERS):
+        if keyword == "key" and (name in arrays.CHOOSERS or name in arrays.RANKERS):
             operation.ranked_by = []
             return partial(self._ranking_key, operation.ranked_by, value)
-        return value
+        return self._mapped(operation, value) if name in ("map", "apply") else value
+
+    def _mapped(self, operation: Operation, function: Any) -> Any:
+        """Make visible each call of a library function, as in ``map(pd.read_csv, files)``."""
+        is_reader = arrays.READER.search(getattr(function, "__name__", ""))
+        is_library = not self._is_users(function) and module_of(function) != "builtins"
+        if not is_library or not (is_reader or operation.module == "builtins"):
+            return function
+        site = operation.site.id | 1 << SITE_BITS - 1
+        self.sites[site] = replace(operation.site, id=site, kind="call")
+
+        def call(*items: Any, **options: Any) -> Any:
+            mapped, callee = self.begin(site), self.callee(site, function)
+            return self.end(
+                mapped, callee(*(self.operand(site, item) for item in items), **options)
+            )
+
+        return call
 
     def _on_copy(self, table: Any, function: Any, copy: Any, /, *more: Any, **options: Any) -> Any:
         """pandas hands these callbacks a copy of the table."""
-        if (tag := self.scene.tags.get(table)) and shape(copy)[:1] == shape(table)[:1]:
-            self.scene.tags.set(copy, replace(tag))
+        if (tag := self.state.tags.get(table)) and shape(copy)[:1] == shape(table)[:1]:
+            self.state.tags.set(copy, replace(tag))
         return function(copy, *more, **options)
 
     def _ranking_key(self, seen: list[Tag], key: Callable[[Any], Any], item: Any) -> Any:
         value = key(item)
         leading = value[0] if form(value) == "list" and value else value
-        seen += filter(None, [self.scene.tags.get(leading)])
+        seen += filter(None, [self.state.tags.get(leading)])
         return value
 
-    def _observe(self, operation: Operation, result: Any) -> Any:
-        self.flow.gather_inputs(operation)
-        result, tag = self.flow.follow(operation, result)
-        self.models.observe(operation, result, tag)
-        if not (tag or operation.inputs or operation.ranked_by):
-            return result
-        parent = self._stack[-1] if self._stack else None
-        if not operation.is_users:
-            self.scores.match(operation, result, tag)
-            if not (parent and parent.module.startswith(("matplotlib", "seaborn"))):
-                self.choices.observe(operation, result, tag)
-            result = self.scores.settle(operation, result, tag)
-        if parent and _takes_in_steps(parent):
-            self.scene.trace.feeds.setdefault(parent.site.id, set()).add(operation.site.id)
-        if operation.key[1] < MOST_SAMPLES:
-            result = self.pins.hold_labels(operation, result, tag) if tag else result
-            self._sample(operation, result)
-        return result
 
-    def _sample(self, operation: Operation, result: Any) -> None:
-        """Keep the tables and statistics that this operation made."""
-        for at, value in enumerate(result[:MOST_SAMPLES] if type(result) is tuple else [result]):
-            tag = self.scene.tags.get(value)
-            if tag is None or tag.site != operation.site.id or tag.row is not None or tag.hidden:
-                continue
-            first = self.scene.tags.get(next(iter(members_of(value)), None))
-            holds_data = tag.rows is None and first is not None and first.has_rows
-            if not holds_data and (form(value) != "other" or isinstance(value, dict | set)):
-                self.scene.sample((operation.key, at), value, tag.rows)
+def _do_nothing(*arguments: Any, **options: Any) -> None:
+    pass
 
 
-def _takes_in_steps(operation: Operation) -> bool:
-    """Whether the steps made during it, in a callback or a constructor, flow into its result."""
-    is_function = operation.is_users and not isinstance(operation.callee, type)
-    return operation.site.kind == "gather" or (operation.site.is_call and not is_function)
+def _forgiving(plot: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """A plot that cannot stand altered data need not end the replay."""
+    try:
+        return plot(*arguments, **options)
+    except Exception:
+        return None

@@ -1,0 +1,44 @@
+"""Choices that were made by scores on the test rows. The first run is enough to show these."""
+
+from claimbench.leaks.analysis.evidence import Evidence
+from claimbench.leaks.analysis.held_out import HeldOut
+from claimbench.leaks.tracking.trace import Decision, Trace
+
+
+def decisions_on(trace: Trace, part: HeldOut) -> list[Decision]:
+    """The first choice at each site that these rows' scores made, before they gave the result."""
+    found: dict[int, Decision] = {}
+    for decision in trace.decisions:
+        if decision.site in found or 2 * len(part.rows & decision.rows) < len(part.rows):
+            continue
+        if decision.is_search and part.last.training.is_search and not part.seen:
+            is_chosen_by = _is_searchs_own_score(trace, part, decision)
+        else:
+            is_candidate = not decision.among.isdisjoint(part.evaluations)
+            is_chosen_by = is_candidate or decision.time <= part.last.origin.time
+        if is_chosen_by:
+            found[decision.site] = decision
+    return list(found.values())
+
+
+def selection_evidence(part: HeldOut, decision: Decision) -> Evidence:
+    shared, total = len(part.rows & decision.rows), len(part.rows)
+    rows = f"{shared:,} of the {total:,}" if shared < total else f"the {total:,}"
+    message = f"This chooses a model or setting by scores on {rows} test rows, which also give the result."
+    if decision.is_search and part.last.site == decision.site:
+        message = "The best score of this search is reported, and nothing tests the winner."
+    return Evidence("selection", decision.site, message)
+
+
+def _is_searchs_own_score(trace: Trace, part: HeldOut, search: Decision) -> bool:
+    """Whether a search's best score is the result, and no rows were kept back to test it."""
+    kept_back = [division.held_out for division in trace.divisions]
+    kept_back += [frozenset(prediction.rows) for prediction in trace.predictions]
+    is_reported = trace.reads_best_score and part.last in trace.validations
+    is_data = [
+        trace.source_of(min(rows)) for rows in kept_back if rows and rows.isdisjoint(search.rows)
+    ]
+    return is_reported and not any(
+        source and (not source.is_generated or source is trace.source_of(min(search.rows)))
+        for source in is_data
+    )
