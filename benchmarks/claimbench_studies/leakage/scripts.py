@@ -17,7 +17,6 @@ from unittest import mock
 from PIL import Image
 
 import claimbench
-import claimbench_reference.bovw  # noqa: F401  A script uses it, so stored runs must depend on it.
 from claimbench import Exact, PerExample, Split, stage
 from claimbench_studies.leakage.twins import Pair
 
@@ -47,7 +46,9 @@ def diagnose(source: str, images: Split | None = None) -> dict[str, object]:
     """What the detector says of the script at seed 0, as a table row."""
     with _laid_out(source, images, IMAGES_TO_CHECK) as script:
         report = claimbench.find_leaks(script, args=["0"], cwd=script.parent)
-    found = [f"Line {one.line}, {one.kind}: {one.message} {one.fix}" for one in report.findings]
+    found = [
+        f"Line {leak.line}, {leak.kind}: {leak.message} {leak.fix}" for leak in report.findings
+    ]
     return {
         "findings": Exact(len(found)),
         "runs": Exact(report.runs),

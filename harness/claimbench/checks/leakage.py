@@ -1,5 +1,6 @@
 """No leakage, as an experiment: what is fitted must not depend on the test set."""
 
+import contextlib
 import copy
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -8,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from claimbench.errors import CheckFailed, ClaimbenchError
+from claimbench.leaks.adapters.values import take
+from claimbench.leaks.replay.alter import alter_rows
+from claimbench.leaks.replay.plan import Alteration, ColumnUses
 from claimbench.suite.split import Split, length
 from claimbench.suite.stage import using_stages
 from claimbench.support.copies import private_copy
@@ -15,14 +19,33 @@ from claimbench.support.seeding import seed_globals
 from claimbench.support.state import fitted_state
 
 State = dict[str, Any]
+NEVER_SEEN = Alteration(new_categories=True, is_harder=True)
+REFUSALS = (ValueError, IndexError, KeyError)
 
 
 def check_no_leakage(pipeline: Any, split: Split, *, rtol: float = 1e-5) -> None:
     """Replace the test inputs, then the test labels, and require the same fitted state.
 
-    ``pipeline`` is a function that takes a `Split` and returns what it fitted: an estimator, a
-    torch module, an array, or a dict of them by stage. It may also be a scikit-learn estimator,
-    which is fitted on the training part and then applied to the test part.
+    Parameters
+    ----------
+    pipeline : callable or estimator
+        A function that takes a `Split` and returns what it fitted: an estimator, a torch module,
+        an array, or a dict of them by stage. Or a scikit-learn estimator, which is fitted on the
+        training part and then applied to the test part.
+    split : Split
+        The data to try it on.
+    rtol : float
+        Relative differences up to this are rounding.
+
+    Raises
+    ------
+    CheckFailed
+        If the fitted state depends on the test part. The message names the stage.
+
+    Examples
+    --------
+    >>> split = Split(np.arange(20.0) ** 2, np.arange(5.0) ** 2, None, None)
+    >>> check_no_leakage(lambda data: data.x_train.mean(), split)
     """
     fit = _fit_estimator(pipeline) if hasattr(pipeline, "fit") else pipeline
 
@@ -42,16 +65,22 @@ def check_no_leakage(pipeline: Any, split: Split, *, rtol: float = 1e-5) -> None
     for part, replaced, may_refuse in _replacements(split):
         try:
             state = state_after(replaced)
-        except (ValueError, IndexError, KeyError):
+        except REFUSALS:
             if may_refuse:
                 continue
             raise
         if moved := _moved(original, state, rtol):
             stages = list(dict.fromkeys(name.partition(".")[0] for name in moved))
-            others = f" So did {', '.join(stages[1:6])}." * (len(stages) > 1)
+            others = f" So did {', '.join(stages[1:6])}." if len(stages) > 1 else ""
             raise CheckFailed(
                 f"Leak in {stages[0] or 'the result'}: {moved[0] or 'it'} changed when the test "
                 f"{part} were replaced.{others} Fit and select on training or validation data only."
+            )
+    with contextlib.suppress(*REFUSALS):  # to reject the data, it must have read it
+        if not _moved(original, state_after(_other_training_part(split)), rtol):
+            raise ClaimbenchError(
+                "Nothing that was fitted changed with the training part, so nothing was checked. "
+                "The pipeline must take its data from its argument."
             )
 
 
@@ -84,37 +113,22 @@ def _replacements(split: Split) -> Iterator[tuple[str, Split, bool]]:
     """Other test parts, and whether a sound pipeline might reject each as invalid."""
     rng, size = np.random.default_rng(0), length(split.x_test)
     borrowed = rng.integers(length(split.x_train), size=size)
-    yield "inputs", dataclasses.replace(split, x_test=_take(split.x_train, borrowed)), False
+    yield "inputs", dataclasses.replace(split, x_test=take(split.x_train, borrowed)), False
     # Training rows leave a vocabulary or a range as it was, so also try values never seen.
     yield "inputs", dataclasses.replace(split, x_test=_unseen(split.x_test)), True
     if split.y_test is not None:
         for rows, may_refuse in ((rng.permutation(size), False), (np.zeros(size, int), True)):
-            yield "labels", dataclasses.replace(split, y_test=_take(split.y_test, rows)), may_refuse
+            yield "labels", dataclasses.replace(split, y_test=take(split.y_test, rows)), may_refuse
 
 
-def _take(data: Any, rows: Any) -> Any:
-    if hasattr(data, "iloc"):
-        return data.iloc[rows]
-    if hasattr(data, "tocsr"):
-        return data.tocsr()[rows]
-    return data[rows] if hasattr(data, "shape") else [data[row] for row in rows]
+def _other_training_part(split: Split) -> Split:
+    """The training rows drawn again with replacement, and with other inputs."""
+    size = length(split.x_train)
+    rows = np.random.default_rng(0).integers(size, size=size)
+    y_train = None if split.y_train is None else take(split.y_train, rows)
+    return dataclasses.replace(split, x_train=_unseen(take(split.x_train, rows)), y_train=y_train)
 
 
 def _unseen(data: Any) -> Any:
     """Data of the same form, with values outside its range."""
-    if isinstance(data, str):
-        return f"{data} qz"
-    if isinstance(data, list | tuple):
-        return [_unseen(item) for item in data]
-    if isinstance(data, dict):
-        return {key: _unseen(item) for key, item in data.items()}
-    if hasattr(data, "iloc"):
-        return data.map(_unseen)
-    if isinstance(data, np.ndarray) and data.dtype.kind in "OU":
-        return np.frompyfunc(_unseen, 1, 1)(data)
-    if hasattr(data, "tocsr"):
-        return data * 3
-    try:
-        return data * 3 + 1
-    except TypeError:
-        return data
+    return alter_rows(data, np.arange(length(data)), NEVER_SEEN, ColumnUses())

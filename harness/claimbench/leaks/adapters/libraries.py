@@ -38,6 +38,6 @@ def is_predictor(model: Any) -> bool:
 
 
 def is_wrapper(value: Any) -> bool:
-    """Whether an object that a library made from rows is likely to hold them, as a data set does."""
+    """Whether an object that a library made from rows may hold them, as a data set does."""
     package = type(value).__module__.partition(".")[0]
     return form(value) == "other" and package not in KNOWN_PACKAGES and package != "__main__"

@@ -204,7 +204,7 @@ class Comparison:
         return [Evidence("preprocessing", site, f"{DEPENDS} {effect}.") for site in sites]
 
     def _steered_fit(self, predictions: Address) -> int | None:
-        """The site of the fit behind these predictions, if it was given test rows to validate on."""
+        """The site of the fit behind these predictions, if it had test rows to validate on."""
         for evaluation in self.part.evaluations:
             training = evaluation.training
             if predictions in evaluation.snapshots and not training.monitored.isdisjoint(

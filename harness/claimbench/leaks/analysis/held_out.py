@@ -56,18 +56,7 @@ def find_test_sets(trace: Trace) -> list[HeldOut]:
         parts += _unscored_parts(trace)
     unseen = [part for part in parts if part.rows - part.trained]
     outer = [part for part in unseen if not any(_is_within(trace, part, other) for other in unseen)]
-    set_aside = [part.rows for part in outer] + [
-        division.held_out
-        for division in trace.divisions
-        if not any(division.held_out <= part.trained for part in outer if part.is_scored)
-    ]
-    has_real_test = any(part.is_scored for part in unseen)
-    for part in parts:
-        is_small = len(part.rows) < 0.5 * len(part.trained)
-        if part.rows < part.trained and (
-            part.rows in set_aside or (is_small and not has_real_test)
-        ):
-            outer.append(part)
+    outer += [part for part in parts if _was_trained_on(trace, part, outer)]
     by_line: dict[tuple[int, int, bool], HeldOut] = {}
     for part in outer:
         by_line.setdefault((part.last.site, part.last.training.site, bool(part.seen)), part)
@@ -107,6 +96,19 @@ def rows_to_alter(trace: Trace, parts: list[HeldOut], with_gaps: bool = False) -
     untouched = witnesses.union(*(other.trained for other in parts if other.rows == part.rows))
     altered, kept = (np.array(list(rows), np.int64) for rows in (part.rows - untouched, untouched))
     return np.setdiff1d(trace.with_partners(altered), trace.with_partners(kept))
+
+
+def _was_trained_on(trace: Trace, part: HeldOut, tests: list[HeldOut]) -> bool:
+    """Whether a score on training rows passes for a test score."""
+    if not part.rows <= part.trained:
+        return False
+    scored = [test for test in tests if test.is_scored]
+    is_held_out = any(part.rows == division.held_out for division in trace.divisions)
+    if is_held_out and not any(part.rows <= test.trained for test in scored):
+        return True
+    if any(part.rows == test.rows for test in tests):
+        return part.rows != part.trained
+    return not scored and len(part.rows) < len(part.trained) / 2
 
 
 def _unscored_parts(trace: Trace) -> list[HeldOut]:

@@ -47,15 +47,16 @@ class Inquiry:
             self.doubts.append(f"The script failed{self.places.describe(self.trace.crash)}")
         for site, why in list(self.trace.unfollowed.items())[:3]:
             self.doubts.append(
-                f"The step at {self.places.name(site)} could not be followed: {why}. Give it arrays "
-                "or tables, in the main thread."
+                f"The step at {self.places.name(site)} could not be followed: {why}. Give it "
+                "arrays or tables, in the main thread."
             )
         if self.trace.has_forked:
             self.doubts.append("The script starts other processes. Run it with one for the check.")
 
     def _why_no_test_set(self) -> str:
         if self.job.test_files:
-            return f"No table or image that a model got was read from {' or '.join(self.job.test_files)}."
+            files = " or ".join(self.job.test_files)
+            return f"No table or image was read from {files}, or no model was trained."
         why = "No split was seen: no model was applied to rows held out from its training"
         if lost := [fit for fit in self.trace.trainings if set(fit.first_seen) == {UNKNOWN}]:
             why = f"The training rows at {self.places.name(lost[-1].site)} could not be traced"

@@ -26,15 +26,15 @@ def find_notes(trace: Trace, part: HeldOut) -> Iterator[Remark]:
         if len(tested) and (trained > tested.median()).mean() > SHUFFLED_SHARE:
             count = int((tested < trained.max()).sum())
             message = (
-                f"By {name}, {count:,} of the {len(tested):,} test rows come before a training row. "
-                "If the model is meant to forecast, test on later dates than it is trained on."
+                f"By {name}, {count:,} of the {len(tested):,} test rows come before a training "
+                "row. If the model is meant to forecast, test on the latest dates."
             )
             yield Remark("shuffled-dates", site, message)
     for training in dict.fromkeys(evaluation.training for evaluation in part.evaluations):
         if training.giveaway is not None:
             message = (
-                f"Column {training.giveaway} alone gives the label away. Make sure that it would be "
-                "known at the time of prediction."
+                f"Column {training.giveaway} alone gives the label away. Make sure that it would "
+                "be known at the time of prediction."
             )
             yield Remark("giveaway-column", training.site, message)
             return

@@ -63,7 +63,7 @@ def _weighed(
     message = f"{_share(shared, part)} {verb} the {part.last.training.name}."
     message += _scores_with_and_without(part, shared)
     is_stray = len(shared) <= stray_share * len(part.rows) or (
-        len(shared) == 1 and len(part.rows) > 20
+        len(shared) == 1 and len(part.rows) > 5
     )
     return Remark("stray-repeat", site, message) if is_stray else Evidence("overlap", site, message)
 
@@ -85,11 +85,11 @@ def _scores_with_and_without(part: HeldOut, shared: frozenset[int]) -> str:
             return " No other test row is left to score."
         if predicted.dtype.kind == "f" and (predicted % 1).any():
             errors = np.abs(predicted - labels.astype(float))
-            scores = f"The mean absolute error is {errors.mean():.4g} with them, and {errors[is_unshared].mean():.4g}"
-        else:
-            hits = predicted == labels
-            scores = f"Accuracy is {hits.mean():.1%} with them, and {hits[is_unshared].mean():.1%}"
-        return f" {scores} without."
+            whole, rest = errors.mean(), errors[is_unshared].mean()
+            return f" The mean absolute error is {whole:.4g} with them, and {rest:.4g} without."
+        hits = predicted == labels
+        whole, rest = hits.mean(), hits[is_unshared].mean()
+        return f" Accuracy is {whole:.1%} with them, and {rest:.1%} without."
     return ""
 
 

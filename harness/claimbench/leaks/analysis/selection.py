@@ -24,7 +24,7 @@ def decisions_on(trace: Trace, part: HeldOut) -> list[Decision]:
 def selection_evidence(part: HeldOut, decision: Decision) -> Evidence:
     shared, total = len(part.rows & decision.rows), len(part.rows)
     rows = f"{shared:,} of the {total:,}" if shared < total else f"the {total:,}"
-    message = f"This chooses a model or setting by scores on {rows} test rows, which also give the result."
+    message = f"This chooses a model or setting by scores on {rows} test rows."
     if decision.is_search and part.last.site == decision.site:
         message = "The best score of this search is reported, and nothing tests the winner."
     return Evidence("selection", decision.site, message)

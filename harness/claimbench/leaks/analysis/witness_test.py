@@ -75,10 +75,13 @@ class WitnessTest:
         return []
 
     def _as_strongly_as_possible(self, parts: list[HeldOut], altered: Rows) -> list[Comparison]:
-        for alteration in ALTERATIONS:
-            results = self._replay(parts, altered, alteration)
+        untried = list(ALTERATIONS)
+        while untried:
+            results = self._replay(parts, altered, untried.pop(0))
             if any(self._findings(results)) or all(map(_is_usable, results)):
                 return results
+            if results[0].replay.crash:  # most often at a number that is out of range
+                untried.sort(key=lambda alteration: not alteration.labels)
         self._require_repeatable(results)
         if crash := results[0].replay.crash:
             raise Undecided(
@@ -88,8 +91,8 @@ class WitnessTest:
         site = next(filter(None, (result.artefact() for result in results)), None)
         where = f"at {self.places.name(site)}" if site else f"for {self._place(parts[0])}"
         raise Undecided(
-            f"With its test rows altered, the script chose, ordered or encoded its rows differently "
-            f"{where}. Split the data before that step."
+            "With its test rows altered, the script chose, ordered or encoded its rows "
+            f"differently {where}. Split the data before that step."
         )
 
     def _findings(self, results: list[Comparison]) -> Iterator[Evidence]:
@@ -163,7 +166,7 @@ class WitnessTest:
             if is_gentle or is_unaltered or statistic.is_grouped:
                 raise Undecided(
                     f"The step at {self.places.name(statistic.site)} pools test rows with others, "
-                    "by a column that could not be altered. Compute it from the training rows alone."
+                    "by a column that could not be altered. Compute it from the training rows."
                 )
 
     def _require_effect(self, results: list[Comparison]) -> None:
@@ -171,13 +174,14 @@ class WitnessTest:
         for source in self.first.sources_of(np.array(list(part.rows | part.trained), np.int64)):
             if source.is_derived:
                 raise Undecided(
-                    f"The rows could be traced back only to {self.places.name(source.site)}. Nothing "
-                    "leaks from there on. Check the steps before it by eye, or split ahead of them."
+                    f"The rows could be traced back only to {self.places.name(source.site)}. "
+                    "Nothing leaks from there on. Split ahead of that step, or check by eye what "
+                    "comes before it."
                 )
         if not any(result.took_effect() for result in results):
             raise Undecided(
-                f"The test rows at {self._place(part)} could not be altered: the model got the same "
-                "values as before. If they have files of their own, name those with --test."
+                f"The test rows at {self._place(part)} could not be altered where they enter. "
+                "If they have files of their own, name those with --test."
             )
 
     def _place(self, part: HeldOut) -> str:
@@ -193,7 +197,7 @@ class WitnessTest:
 
 
 def _where_rows_were_lost(trace: Trace) -> Execution | None:
-    """The step that made a model's rows out of others, as a table of totals for each day is made."""
+    """The step that made a model's rows out of others, such as totals for each day."""
     if trace.lost is None:
         return None
     site, size = trace.lost

@@ -39,7 +39,11 @@ def alter_rows(value: Any, rows: Rows, how: Alteration, uses: ColumnUses) -> Any
             if how.labels:
                 table.isetitem(at, _swap_categories(column, rows, cycle=at in uses.labels))
         elif at in uses.categories or at in coded or _holds_categories(column):
-            if how.categories:
+            if how.new_categories:
+                table.isetitem(
+                    at, _alter_column(column.astype(object).infer_objects(), rows, how, rng)
+                )
+            elif how.categories:
                 is_encoded = at in uses.categories or column.nunique() <= columns.MOST_LEVELS
                 table.isetitem(at, _swap_categories(column, rows, keep_rare=is_encoded))
         else:

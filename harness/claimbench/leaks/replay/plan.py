@@ -19,6 +19,8 @@ class Alteration:
     """Numbers leave the range of their column, and text gains new words."""
     categories: bool = True
     """A category is swapped for another."""
+    new_categories: bool = False
+    """A category gets a name that was never seen, so that even listing them is a leak."""
     is_harder: bool = False
     """Small whole numbers leave their range too, and altered rows outvote the rest in a mode."""
 

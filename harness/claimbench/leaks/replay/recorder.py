@@ -40,7 +40,7 @@ class Recorder:
         if not self.is_replay or address not in self.recording:
             return value
         held = pickle.loads(self.recording[address])
-        return held if type(held) is type(value) and shape(held) == shape(value) else value  # type: ignore[no-any-return]
+        return held if type(held) is type(value) and shape(held) == shape(value) else value
 
     def hold_global_generators(self, call: Call) -> None:
         _set_global_states(self.hold(call.next_address("random"), _global_states))

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import CodeType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 WATCHER = "__claimbench__"
 REPORTING = re.compile(r"print|info|debug|warn|warning|error|write|exit")
@@ -26,7 +26,6 @@ SITE_BITS = 24
 
 SiteKind = Literal["call", "method", "index", "attribute", "operator", "store", "gather", "loop"]
 Use = Literal["report", "value", "branch", "stop", "discarded"]
-Node = TypeVar("Node", ast.expr, ast.stmt)
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class _Rewriter(ast.NodeTransformer):
             return ast.Starred(_tell("spread", site, self.visit(node.value)), ast.Load())
         return _tell("operand", site, self.visit(node), keyword)
 
-    def _step(self, node: Node, rewrite: Callable[[Node], Node]) -> Node:
+    def _step(self, node: Any, rewrite: Callable[[Any], Any]) -> Any:
         """Both forms of a statement or an expression, with the test that picks one."""
         plain, outer = copy.deepcopy(node), self.step
         self.step = step = self._next_id()
@@ -97,9 +96,9 @@ class _Rewriter(ast.NodeTransformer):
         if self._next_id() == step:
             return plain
         is_idle = ast.Compare(ast.Constant(step), [ast.In()], [_watchers("idle")])
-        if isinstance(node, ast.stmt):
-            return ast.copy_location(ast.If(is_idle, [plain], [watched]), node)
-        return ast.copy_location(ast.IfExp(is_idle, plain, watched), node)
+        if isinstance(node, ast.expr):
+            return ast.copy_location(ast.IfExp(is_idle, plain, watched), node)
+        return ast.copy_location(ast.If(is_idle, [plain], [watched]), node)
 
     def _expression(self, node: ast.expr, rewrite: Any = None) -> ast.expr:
         """An expression that is evaluated by itself, such as the test of an ``if``."""

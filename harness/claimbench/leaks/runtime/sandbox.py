@@ -35,7 +35,16 @@ CHANGES: dict[str, tuple[tuple[int, int | None], ...]] = {
     "sqlite3.connect": ((0, None),),
 }
 STARTS_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
-PROBES = {"fc-list", "lscpu", "sysctl", "uname", "ldconfig", "system_profiler", "nvidia-smi"}
+READ_ONLY_PROGRAMS = {
+    "ls",
+    "fc-list",
+    "lscpu",
+    "sysctl",
+    "uname",
+    "ldconfig",
+    "system_profiler",
+    "nvidia-smi",
+}
 READS = re.compile(r"read|load|fetch|open$|glob|exists|^is_|stat$|getsize|listdir|scandir|from")
 SAVES = re.compile(r"save|dump|export|write")
 TREATS_AS_TEXT = {"builtins", "posixpath", "pathlib", "pathlib._local", "argparse", "re", "logging"}
@@ -149,7 +158,7 @@ class Sandbox:
                     self._allow_change(arguments[path], exists_ok=event == "os.mkdir")
         elif event in STARTS_PROGRAM:
             program = os.fsdecode(arguments[0])
-            if Path(program).name not in PROBES:
+            if Path(program).name not in READ_ONLY_PROGRAMS:
                 raise Refused(f"A replay may not start another program ({program:.60}).")
         elif event == "os.fork":
             self.has_forked = True

@@ -49,9 +49,9 @@ class Flow:
         """The result, altered if it is a source, and its tag if this operation made one."""
         site, name, result = operation.site, operation.name, self.sources.current(result)
         if operation.execution == self.state.restart:
-            result, tag = self.sources.add(operation, result, is_derived=True)
-            self.tags.set(result, tag)
-            return result, tag
+            result, restarted = self.sources.add(operation, result, is_derived=True)
+            self.tags.set(result, restarted)
+            return result, restarted
         if operation.is_users:
             return result, self._users_result(operation, result)
         if name in SIZES and not is_array(result):

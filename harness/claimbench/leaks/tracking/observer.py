@@ -63,6 +63,8 @@ class Observer:
         if levels := arrays.encoded_levels(operation, result):
             self.state.encoded_levels.update(levels)
             self.state.trace.encoders.add(operation.site.id)
+        elif (operation.package, operation.name) == ("pandas", "unique"):
+            self.state.trace.encoders.add(operation.site.id)
         self.state.key_levels.update(arrays.key_levels(operation))
         if operation.callee is pd.DataFrame and rows is not None and operation.count == 0:
             source = self.state.source_of(Tag(0, rows))

@@ -7,6 +7,7 @@ import numpy as np
 
 from claimbench.leaks.adapters import arrays
 from claimbench.leaks.adapters.libraries import is_wrapper
+from claimbench.leaks.adapters.roles import MODEL_ROLES
 from claimbench.leaks.adapters.values import Rows, form, index_of, is_array, row_count, shape
 from claimbench.leaks.tracking.containers import Containers
 from claimbench.leaks.tracking.lineage import derive_rows, holds_rows_indirectly, select
@@ -95,7 +96,9 @@ class Placement:
     ) -> Any:
         """Give a result the rows that it has from these tables."""
         main, source = tables[0][1], self.state.source_of(tables[0][1])
-        rows = self.containers.rows_of_items(result) if form(result) == "list" else None
+        # A model keeps its rows in order, though its results may share parts that belong to one.
+        goes_by_items = form(result) == "list" and operation.role not in MODEL_ROLES
+        rows = self.containers.rows_of_items(result) if goes_by_items else None
         if rows is None:
             rows = derive_rows(operation, result, tables)
         if rows is None and holds_rows_indirectly(operation, result, row_count(main.rows)):

@@ -196,7 +196,8 @@ def _chance_of_equal_rows(table: pd.DataFrame) -> float:
 
 
 def _note_ids_and_dates(trace: Trace, tables: list[pd.DataFrame]) -> None:
-    ids, dates = defaultdict(list), defaultdict(list)
+    ids: dict[str, list[pd.Series]] = defaultdict(list)
+    dates: dict[str, list[pd.Series]] = defaultdict(list)
     for table in tables:
         for name, column in table.iloc[:, :MOST_PROFILED_COLUMNS].items():
             if columns.is_date(column):

@@ -75,8 +75,7 @@ def _execute(job: Job, watcher: Watcher) -> None:
         follow_batches(watcher.containers)
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = str(sandbox.inside(job.script.path))
-    if job.script.cells:
-        vars(builtins).setdefault("display", print)
+    vars(builtins).setdefault("display", print)  # a notebook expects it
     sys.argv, sys.path[:0] = [main.__file__, *job.arguments], [str(Path(main.__file__).parent)]
     multiprocessing.set_start_method("fork", force=True)  # so that workers stay in the sandbox
     warnings.simplefilter("ignore")

@@ -74,12 +74,12 @@ class Scores:
 
     def match_by_user(self, operation: Operation, result: Any) -> None:
         """A user's function that makes one number of two columns may be a metric of their own."""
-        is_unexplained = (
-            as_number(result) is not None and not (self.tags.get(result) or Tag(0)).scores
-        )
-        if is_unexplained and not self.state.trace.trainings and operation.count < MOST_ANSWERS:
-            if found := infer_prediction(self.state, operation):
-                self.state.trace.validations += found[1].predictions
+        if self.state.trace.trainings or operation.count >= MOST_ANSWERS:
+            return
+        tag = self.tags.get(result)
+        is_unexplained = as_number(result) is not None and not (tag and tag.scores)
+        if is_unexplained and (found := infer_prediction(self.state, operation)):
+            self.state.trace.validations += found[1].predictions
 
     def settle(self, operation: Operation, result: Any, tag: Tag | None) -> Any:
         """Give a score that has become one number its value."""

@@ -106,7 +106,7 @@ class Selections:
         return pieces if len(pieces) > 1 else pieces[0]
 
     def _select_from_table(self, operation: Operation, /, *arguments: Any, **options: Any) -> Any:
-        """Rows that are picked with ``inplace=True`` are picked on a copy, and then put in place."""
+        """With ``inplace=True``, the rows are picked on a copy, which is then put in place."""
         table = operation.receiver
         tag = self.state.tags.get(table)
         if operation.name == "query":  # its variables are those of the script's frame

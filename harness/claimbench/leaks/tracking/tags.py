@@ -98,7 +98,7 @@ class Tags:
         self._entries: dict[int, tuple[object, Tag]] = {}
         self._sweep_at = FIRST_SWEEP
         self.literals: set[str] = set()
-        """Words in the source. Python shares one object between all uses of each, so none is tagged."""
+        """Words in the source. All uses of one share an object, so they are never tagged."""
 
     def get(self, value: object) -> Tag | None:
         entry = self._entries.get(id(value))

@@ -223,7 +223,7 @@ class Trace:
     evaluations: list[Evaluation] = field(default_factory=list)
     predictions: list[Evaluation] = field(default_factory=list)
     validations: list[Evaluation] = field(default_factory=list)
-    """Scores that a fit computed for itself, in a search or on validation data."""
+    """Scores that count only if there are no others: a fit's own, or a hand-written metric's."""
     decisions: list[Decision] = field(default_factory=list)
     reads_best_score: bool = False
 

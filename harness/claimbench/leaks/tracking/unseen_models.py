@@ -19,7 +19,7 @@ MOST_INFERRED = 200
 
 
 def infer_prediction(state: RunState, operation: Operation) -> Input | None:
-    """If this compares labels with something learnt from other rows, the latter and a tag for it."""
+    """What this compares with labels, and a tag for it, if it was learnt from other rows."""
     is_metric = operation.role is Role.METRIC
     compares = is_metric or operation.is_users or operation.name in MATCHES
     if not compares or operation.count >= MOST_INFERRED:

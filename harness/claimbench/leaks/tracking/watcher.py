@@ -14,11 +14,11 @@ from typing import Any
 
 import pandas as pd
 
-from claimbench.leaks.adapters import arrays, libraries, plots
+from claimbench.leaks.adapters import arrays, libraries, plots, scikit_learn
 from claimbench.leaks.adapters.roles import MODEL_ROLES, Role
 from claimbench.leaks.adapters.values import form, is_array, row_count, shape
 from claimbench.leaks.runtime.calls import Call, module_of
-from claimbench.leaks.runtime.instrument import SITE_BITS
+from claimbench.leaks.runtime.instrument import SITE_BITS, SiteKind
 from claimbench.leaks.runtime.sandbox import Sandbox
 from claimbench.leaks.runtime.targets import IN_PLACE, Target
 from claimbench.leaks.tracking.data_files import DataFiles
@@ -316,13 +316,20 @@ class Watcher:
         """Make visible each call of a library function, as in ``map(pd.read_csv, files)``."""
         is_reader = arrays.READER.search(getattr(function, "__name__", ""))
         is_library = not self._is_users(function) and module_of(function) != "builtins"
-        if not is_library or not (is_reader or operation.module == "builtins"):
+        is_fit = scikit_learn.is_estimator(getattr(function, "__self__", None))
+        if not is_library or not (is_reader or is_fit or operation.module == "builtins"):
             return function
         site = operation.site.id | 1 << SITE_BITS - 1
-        self.sites[site] = replace(operation.site, id=site, kind="call")
+        kind: SiteKind = "method" if is_fit else "call"
+        self.sites[site] = replace(
+            operation.site, id=site, kind=kind, name=getattr(function, "__name__", "")
+        )
 
         def call(*items: Any, **options: Any) -> Any:
-            mapped, callee = self.begin(site), self.callee(site, function)
+            mapped = self.begin(site)
+            if is_fit:
+                self.operand(site, function.__self__)
+            callee = self.callee(site, function)
             return self.end(
                 mapped, callee(*(self.operand(site, item) for item in items), **options)
             )
