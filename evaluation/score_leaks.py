@@ -1,7 +1,8 @@
 """Score leak detectors on the pairs of leaky and clean scripts in evaluation/leak_corpus.
 
 Any report of a leak counts, whatever its kind or line. Each peer has two rows: as it comes, and at
-its most sensitive. The peers must be installed: splitguard and ml-leakproof[runtime].
+its most sensitive. The peers must be installed: splitguard and ml-leakproof[runtime]. The exit
+status is 1 if claimbench gets a script wrong.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from tabulate import tabulate
 import claimbench
 from claimbench_studies.leakage.twins import Pair, read_pairs
 
-CORPUS = Path(__file__).parents[1] / "evaluation/leak_corpus"
+CORPUS = Path(__file__).with_name("leak_corpus")
 SLOW_IMPORTS = ["__main__", "matplotlib.pyplot", "pandas", "torch._dynamo"]
 SLOW_IMPORTS += [f"sklearn.{name}" for name in sklearn.__all__]
 # ml-leakproof's advice on seeds, error bars and the choice of metric says nothing of leakage.
@@ -59,7 +60,7 @@ def ask_splitguard(script: Path, strict: bool) -> Outcome:
         splitguard.guard(policy="log", strict_transforms=strict),
     ):
         runpy.run_path(str(script), run_name="__main__")
-    warned = " ".join(str(one.message) for one in caught or [])
+    warned = " ".join(str(warning.message) for warning in caught or [])
     found = {finding.pattern for finding in splitguard.report()}
     if found or "splitguard (strict)" in warned:
         return Outcome("leak", 1, ", ".join(sorted(found)) or "strict warning")
@@ -125,9 +126,9 @@ def check(ask: Callable[[Path], Outcome], pair: Pair, leaky: bool) -> Outcome:
 
 def summarise(leaky: list[Outcome], clean: list[Outcome]) -> dict[str, object]:
     def share(outcomes: list[Outcome], verdict: str) -> str:
-        return f"{sum(one.verdict == verdict for one in outcomes)} of {len(outcomes)}"
+        return f"{sum(outcome.verdict == verdict for outcome in outcomes)} of {len(outcomes)}"
 
-    runs = [one.runs for one in leaky + clean]
+    runs = [outcome.runs for outcome in leaky + clean]
     return {
         "Leaks found": share(leaky, "leak"),
         "Clean twins accused": share(clean, "leak"),
@@ -138,39 +139,40 @@ def summarise(leaky: list[Outcome], clean: list[Outcome]) -> dict[str, object]:
     }
 
 
-def score(title: str, pairs: list[Pair], tools: list[str]) -> str:
+def score(pairs: list[Pair], tools: list[str]) -> tuple[str, list[str]]:
+    """A table with a row for each tool, and a line for each miss."""
     rows, misses = [], []
     for name, ask in (mode for tool in tools for mode in TOOLS[tool].items()):
         leaky, clean = ([check(ask, pair, twin) for pair in pairs] for twin in (True, False))
         rows.append({"Tool": name} | summarise(leaky, clean))
         misses += [
-            f"- {name}: {twin} `{pair.name}` is called {one.verdict}. {one.why}".rstrip()
+            f"- {name}: {twin} `{pair.name}` is called {got.verdict}. {got.why}".rstrip()
             for twin, right, outcomes in (("leaky", "leak", leaky), ("clean", "clean", clean))
-            for pair, one in zip(pairs, outcomes, strict=True)
-            if one.verdict != right
+            for pair, got in zip(pairs, outcomes, strict=True)
+            if got.verdict != right
         ]
-    table = tabulate(rows, headers="keys", tablefmt="github")
-    return f"## {title}\n\n{table}\n\n" + "\n".join(misses or ["No misses."]) + "\n"
+    return tabulate(rows, headers="keys", tablefmt="github"), misses
 
 
 def main() -> None:
-    folders = sorted({path.parent.name for path in CORPUS.glob("*/*.py")})
+    kinds = sorted({path.parent.name for path in CORPUS.glob("*/*.py")})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", nargs="*", default=["*"], help="names or globs; default: all")
     parser.add_argument("--tool", action="append", choices=TOOLS, help="default: all")
-    parser.add_argument("--corpus", action="append", choices=folders, help="default: all")
+    parser.add_argument("--kind", action="append", choices=kinds, help="default: all")
     options = parser.parse_args()
 
     tools = options.tool or list(TOOLS)
     if missing := [tool for tool in tools if not importlib.util.find_spec(tool.replace("-", "_"))]:
         parser.error(f"install {' and '.join(missing)}, or pick tools with --tool")
-    corpus = {name: read_pairs(CORPUS / name) for name in options.corpus or folders}
+    corpus = [pair for kind in options.kind or kinds for pair in read_pairs(CORPUS / kind)]
     for glob in options.pairs:
-        if not any(fnmatch(pair.name, glob) for pairs in corpus.values() for pair in pairs):
+        if not any(fnmatch(pair.name, glob) for pair in corpus):
             parser.error(f"no pair is named {glob}")
-    for name, pairs in corpus.items():
-        if chosen := [one for one in pairs if any(fnmatch(one.name, g) for g in options.pairs)]:
-            print(score(name, chosen, tools), flush=True)
+    chosen = [pair for pair in corpus if any(fnmatch(pair.name, glob) for glob in options.pairs)]
+    table, misses = score(chosen, tools)
+    print(table, "", *(misses or ["No misses."]), sep="\n")
+    sys.exit(any(miss.startswith("- claimbench:") for miss in misses))
 
 
 if __name__ == "__main__":

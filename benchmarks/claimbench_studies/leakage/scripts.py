@@ -64,11 +64,11 @@ def _laid_out(source: str, images: Split | None, per_class: int | None = None) -
         script = Path(folder, "train.py").resolve()
         script.write_text(source, encoding="utf-8")
         if images is not None:
-            _write_scenes(images, script.parent, per_class)
+            write_scenes(images, script.parent, per_class)
         yield script
 
 
-def _write_scenes(data: Split, folder: Path, per_class: int | None) -> None:
+def write_scenes(data: Split, folder: Path, per_class: int | None = None) -> None:
     """Save a split as ``scenes/<part>/<class>/<number>.png``."""
     parts = {"train": (data.x_train, data.y_train), "test": (data.x_test, data.y_test)}
     for part, (images, labels) in parts.items():

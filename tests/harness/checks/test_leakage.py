@@ -116,3 +116,9 @@ def test_text_and_sparse_inputs_work():
 def test_a_pipeline_that_cannot_be_checked_does_not_pass(pipeline, message):
     with pytest.raises(ClaimbenchError, match=message):
         check_no_leakage(pipeline, numbers())
+
+
+def test_a_pipeline_that_ignores_its_argument_does_not_pass():
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    with pytest.raises(ClaimbenchError, match="from its argument"):
+        check_no_leakage(lambda data: x.mean(axis=0), Split(x[:30], x[30:], None, None))

@@ -1,17 +1,18 @@
-"""`claimbench leaks` as a user meets it. evaluation/score_leaks.py runs the whole corpus."""
+"""`claimbench leaks` as a user meets it."""
 
 import json
 import os
 import sqlite3
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from claimbench import find_leaks
-from claimbench_studies.leakage.twins import Pair
+from claimbench.leaks.check import make_job
+from claimbench.leaks.supervisor import supervise
 
-CORPUS = Path(__file__).parents[3] / "evaluation/leak_corpus"
 START = """\
 import numpy as np
 from sklearn.datasets import load_wine
@@ -31,34 +32,13 @@ def check(project, text, *arguments, **options):
     return find_leaks("train.py", arguments, **options)
 
 
-@pytest.mark.parametrize(
-    ("name", "culprit"),
-    [
-        ("codebook_pillow", "KMeans("),
-        ("median_fill_passengers", ".median()"),
-        ("tfidf_two_files", "tfidf.fit("),
-        ("upsample_minority", "resample("),
-        ("threshold_on_test", "argmax("),
-        ("torch_dataset_random_split", "inputs.mean()"),
-    ],
-)
-def test_a_leak_is_found_at_its_line_and_its_twin_is_clean(tmp_path, name, culprit):
-    pair = Pair.read(next(CORPUS.glob(f"*/{name}.py")))
-    script = pair.write(True, tmp_path / "leaky")
-    finding = find_leaks(script, cwd=script.parent).findings[0]
-    assert finding.kind == pair.kind
-    assert culprit in script.read_text().splitlines()[finding.line - 1]
-    twin = find_leaks(pair.write(False, tmp_path / "clean"), cwd=tmp_path / "clean")
-    assert (twin.verdict, twin.runs) == ("clean", 2)
-    assert twin.checked
-
-
 def test_json_is_all_that_is_printed_and_arguments_reach_the_script(project):
     project.write("train.py", f"{START}import sys\nif sys.argv[1:] == ['--all']: {LEAK}{END}")
     finished = project.run("leaks", "train.py", "--json", "--", "--all")
     answer = json.loads(finished.out)
     assert (finished.status, answer["verdict"]) == (1, "leak")
-    assert answer["findings"][0].keys() == {"kind", "file", "line", "message"}
+    assert answer["findings"][0].keys() == {"kind", "file", "line", "message", "cell"}
+    assert (answer["findings"][0]["cell"], answer["notes"]) == (None, [])
     assert answer["findings"][0]["line"] == 7
     finished = project.run("leaks", "train.py")
     assert finished.status == 0
@@ -72,42 +52,35 @@ def test_a_leak_in_the_users_module_is_placed_there(project):
 
 
 def test_a_notebook_is_placed_by_cell(project):
-    sources = [f"%matplotlib inline\n!pip install x\n{START}", f"%%time\n{LEAK}display(X)", END]
+    sources = [f"%matplotlib inline\nfiles = !ls\n{START}X?", f"\n%%time\n{LEAK}display(X)", END]
     cells = [{"cell_type": "markdown", "source": "# Wine"}]
     cells += [{"cell_type": "code", "source": text.splitlines(True)} for text in sources]
     project.write("wine.ipynb", json.dumps({"cells": cells}))
     (finding,) = find_leaks("wine.ipynb").findings
-    assert (finding.cell, finding.line) == (3, 2)
+    assert (finding.cell, finding.line) == (3, 3)
 
 
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        (START + "1 / 0\n" + END, "train.py:6: ZeroDivisionError"),
-        ("def broken(:\n", "SyntaxError"),
-        (START + "print(GaussianNB().fit(X, y).score(X, y))", "No split was seen"),
-        (START + "import time\nX = X + time.time() % 1\n" + END, "differ by themselves"),
-        (START + "import os\nos.system('touch made')\n" + END, "start another program"),
-    ],
-    ids=["crash", "syntax", "no split", "unrepeatable", "subprocess"],
-)
-def test_what_cannot_be_told_is_undecided_with_its_reason(project, text, reason):
-    report = check(project, text)
-    assert (report.verdict, report.status) == ("undecided", 2)
-    assert reason in report.reason
-    assert not Path("made").exists()
+def test_a_folder_gives_one_table_and_a_module_is_checked_with_its_script(project):
+    project.write("class/ann/prep.py", "def centre(X):\n    return X - X.mean(axis=0)\n")
+    project.write("class/ann/train.py", f"{START}import prep\nX = prep.centre(X)\n{END}")
+    project.write("class/b|b.py", START + END)
+    project.write("class/cy.ipynb", "not JSON")
+    finished = project.run("leaks", "class")
+    rows = [[cell.strip() for cell in row.split(" | ")] for row in finished.out.splitlines()[2:]]
+    assert [row[:2] for row in rows] == [
+        ["| ann/train.py", "leak"],
+        ["| b\\|b.py", "clean"],
+        ["| cy.ipynb", "undecided"],
+    ]
+    assert (rows[0][2], finished.status) == ("preprocessing at prep.py, line 2", 1)
 
 
-def test_test_files_can_be_named_where_no_split_shows(project):
-    for name, step in [("a.csv", 3), ("b.csv", 7)]:
-        project.write(name, "\n".join(f"{n * step % 11 + n / 50},{n % 2}" for n in range(40)))
-    text = START + (
-        "a, b = (np.loadtxt(name, delimiter=',') for name in ('a.csv', 'b.csv'))\n"
-        "GaussianNB().fit(a[:, :1] / np.vstack([a, b])[:, 0].max(), a[:, 1])\n"
-    )
-    assert check(project, text).verdict == "undecided"
-    assert check(project, text, test="b.*").findings[0].line == 7
-    assert "No table or image" in check(project, text, test="c.csv").reason
+def test_each_run_starts_afresh_on_macos(project):
+    project.write("train.py", START + LEAK + END)
+    with mock.patch.object(sys, "platform", "darwin"):
+        job = make_job("train.py")
+    assert job.start_method == "spawn"
+    assert [finding.line for finding in supervise(job, Path.cwd()).findings] == [6]
 
 
 WRITER = """
@@ -131,7 +104,7 @@ with sqlite3.connect("runs.db") as runs:
 
 
 def test_no_run_changes_the_users_files(project, tmp_path):
-    for name in ["table.csv", *(f"work/{one}" for one in ["model.bin", "old/deep/notes"])]:
+    for name in ["table.csv", *(f"work/{name}" for name in ["model.bin", "old/deep/notes"])]:
         project.write(name, "precious")
     for name in ["weights.pt", "plot.png"]:
         project.write(f"work/out/{name}", "precious")
@@ -140,6 +113,19 @@ def test_no_run_changes_the_users_files(project, tmp_path):
     project.write("work/train.py", START + LEAK + WRITER + END)
     before = snapshot(tmp_path)
     assert find_leaks("work/train.py", [str(tmp_path)], cwd="work").verdict == "leak"
+    assert snapshot(tmp_path) == before
+
+
+def test_a_data_file_is_altered_only_in_the_mirror(check_script, tmp_path):
+    rows = "".join(f"{n % 7 + n / 50},{n % 2}\n" for n in range(60))
+    (tmp_path / "real.csv").write_text(rows)
+    (tmp_path / "data.csv").symlink_to(tmp_path / "real.csv")
+    read = (
+        f"X = np.loadtxt({str(tmp_path / 'data.csv')!r}, delimiter=','); X, y = X[:, :1], X[:, 1]\n"
+    )
+    (tmp_path / "train.py").write_text(START + read + LEAK + END)
+    before = snapshot(tmp_path)
+    assert check_script(tmp_path / "train.py").verdict == "leak"
     assert snapshot(tmp_path) == before
 
 

@@ -4,14 +4,16 @@ import ast
 import builtins
 from pathlib import Path
 
+import pytest
+
 from claimbench.leaks.runtime.instrument import WATCHER, compile_watched
 from claimbench.leaks.runtime.sandbox import Sandbox
-from claimbench.leaks.tracking.scene import Scene
-from claimbench.leaks.tracking.trace import Trace
+from claimbench.leaks.tracking.state import RunState
 from claimbench.leaks.tracking.watcher import Watcher
 
 PROGRAM = """
-import asyncio, collections, dataclasses, enum, typing
+from __future__ import annotations
+import io, asyncio, collections, dataclasses, enum, typing
 import numpy as np, pandas as pd
 
 class Base:
@@ -48,7 +50,19 @@ tally[queue.popleft()] += 5
 del tally[1:]
 rows = list(range(20))
 np.random.default_rng(0).shuffle(rows)
+order, stored = [1, 2, 3], {}
+stored[order.pop()] = order.pop()
+stored[2] **= order.pop()
+child = Child()
+child.items["a"], child.size = 1, 2
+child.size -= 5
+file = io.StringIO("a,b\\n" * 20)
+for line in file:
+    break
+frame.sort_values('b', inplace=True)
 result = [
+    stored, vars(child), file.read(), Point.__annotations__,
+    [field.name for field in dataclasses.fields(Point)],
     Child().count(), dataclasses.asdict(Point()), list(numbers()), asyncio.run(later()),
     max(failing(), "a"), kind(Colour.RED), kind([7, 8]), table.tolist(), tally, rows,
     frame.query("a < @limit").values.tolist(), [(last := n) for n in rows if n % 2], last,
@@ -58,11 +72,37 @@ result = [
 """
 
 
-def test_instrumenting_changes_no_result(monkeypatch):
-    watcher = Watcher(Scene(Trace(), None), Sandbox(Path("unused")), ())
+def run_watched(program, monkeypatch):
+    watcher = Watcher(RunState(None), Sandbox(Path("unused")), ())
+    watcher.users_files.add("program.py")
     monkeypatch.setattr(builtins, WATCHER, watcher, raising=False)
-    plain, watched = {"__name__": "builtins"}, {"__name__": "builtins"}
+    names = {"__name__": "builtins"}
+    exec(compile_watched(ast.parse(program), "program.py", watcher.sites), names)
+    return names, watcher.state
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_instrumenting_changes_no_result(monkeypatch):
+    plain = {"__name__": "builtins"}
     exec(PROGRAM, plain)
-    exec(compile_watched(ast.parse(PROGRAM), "program.py", watcher.sites), watched)
+    watched, state = run_watched(PROGRAM, monkeypatch)
     assert watched["result"] == plain["result"]
-    assert watcher.scene.trace.sources
+    assert state.trace.sources
+
+
+LOOP = """
+import numpy as np
+def double(value): return value * 2
+total = 0
+for step in range(200_000):
+    if step % 3:
+        total += double(step) % 7
+doubled = double(np.arange(40.0).reshape(10, 4)[2:])
+"""
+
+
+def test_a_long_loop_goes_unwatched_and_its_function_wakes_for_data(monkeypatch):
+    names, state = run_watched(LOOP, monkeypatch)
+    assert names["total"] == sum(2 * step % 7 for step in range(200_000) if step % 3)
+    assert state.time < 5000
+    assert state.trace.sites[state.tags.get(names["doubled"]).site].name == "Mult"

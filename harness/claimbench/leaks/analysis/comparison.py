@@ -1,5 +1,6 @@
 """A replay beside the first run: did the witnesses or the training rows move, and from where on?"""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -152,6 +153,11 @@ class Comparison:
         return np.setdiff1d([UNKNOWN, *self.part.trained], self.plan.altered)
 
     @cached_property
+    def _has_moved_training_rows(self) -> bool:
+        with_rows = (at for at in self.moved_probes if self.first.snapshots[at].rows is not None)
+        return any(self._moved(address, self._training_rows) for address in with_rows)
+
+    @cached_property
     def _untouched_rows(self) -> Rows:
         return np.setdiff1d([UNKNOWN, *self.part.trained, *self.part.rows], self.plan.altered)
 
@@ -227,6 +233,13 @@ class Comparison:
     def _origins(self, probe: Address) -> list[Address]:
         """The steps before a probe that moved, though nothing before them had."""
         sites, end = self.first.ancestors(probe[0][0]), self.first.snapshots[probe].time
+        # The last witness moves harmlessly in a column of next values that is only ever a label.
+        # So training rows show the way if they moved, and otherwise most of the moved witnesses.
+        among: Rows | None = self._training_rows
+        least = 1
+        if not self._has_moved_training_rows:
+            has_rows = self.first.snapshots[probe].rows is not None
+            among, least = None, math.ceil(self._moved_witnesses(probe) / 2) if has_rows else 1
         origins: list[Address] = []
         moved: set[int] = set()
         for address, snapshot in self.first.snapshots.items():
@@ -235,7 +248,7 @@ class Comparison:
                 site in sites
                 and site not in moved
                 and snapshot.time <= end
-                and self._moved(address)
+                and self._moved(address, among) >= (1 if snapshot.rows is None else least)
             ):
                 is_only_a_probe = origins and address in self.probes
                 if moved.isdisjoint(self.first.ancestors(site)) and not is_only_a_probe:

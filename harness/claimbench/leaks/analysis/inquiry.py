@@ -14,8 +14,6 @@ from claimbench.leaks.runtime.scripts import Job
 from claimbench.leaks.tracking.trace import UNKNOWN
 
 MOST_TEST_SETS = 12
-MOST_ONCE_LEAKY = 3
-"""The test sets that still get a replay when the verdict is already `leak`."""
 
 
 class Inquiry:
@@ -82,8 +80,7 @@ class Inquiry:
             if part.rows - part.trained:
                 groups.setdefault(part.last.all_folds or part.rows, []).append(part)
         for number, group in enumerate(groups.values()):
-            is_leaky = bool(self._findings())
-            if number >= (MOST_ONCE_LEAKY if is_leaky else MOST_TEST_SETS):
+            if number == MOST_TEST_SETS:
                 self.doubts.append(
                     f"Only {number} of the {len(groups)} test sets were replayed. Check the script "
                     "in pieces."
