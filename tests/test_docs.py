@@ -21,7 +21,7 @@ def blocks(page, language):
 @pytest.fixture
 def reader(project):
     """What the pages take their reader to have at hand."""
-    for name in ("examples", "tests"):
+    for name in ("examples", "evaluation"):
         Path(name).symlink_to(ROOT / name)
     for seed, part in enumerate(["train", "test"]):
         Path("photos", part).mkdir(parents=True)
