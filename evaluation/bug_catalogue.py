@@ -52,6 +52,8 @@ IN_THE_STUDIES = [
         "targets[rows], factor", "targets[rows.flip(0)], factor", "gate vit"),
     Bug("gradients are never cleared", "claimbench_reference/nn/training.py",
         "self.optimiser.zero_grad()", "pass", "test_steps_match_a_plain_torch_loop"),
+    Bug("checking a captured step trains the model", "claimbench_reference/nn/capture.py",
+        "    rewind_to_start()\n", "    pass\n", "test_the_check_leaves_no_trace_in_the_training"),
     Bug("the DCT is not orthonormal", "claimbench_reference/dct/spectra.py",
         'dctn(images, axes=(-2, -1), norm="ortho")', "dctn(images, axes=(-2, -1))",
         "test_orthonormal_dct_keeps_energy"),
@@ -96,6 +98,15 @@ IN_THE_HARNESS = [
         "test_integers_match_exactly_and_floats_within_the_tolerance"),
     Bug("deep pixels in a narrow range are flattened", "claimbench/images/decoding.py",
         "= 64, 0.99", "= 64, 1.99", "test_deep_pixels_in_a_narrow_range_keep_their_detail"),
+    Bug("unmatched rows count as fresh", "claimbench/stats/sampling.py",
+        "self.labelled or self.overlap == 1", "self.labelled or self.overlap <= 1",
+        "test_rows_that_cannot_be_matched_count_as_one_test_set_unless_they_are_fresh"),
+    Bug("a figure is allowed two last digits", "claimbench/suite/rules.py",
+        "precision = last_digit / 2", "precision = last_digit * 2",
+        "test_a_true_table_passes_and_a_wrong_last_digit_fails"),
+    Bug("an update eats a character", "claimbench/verify/update.py",
+        "position = edit.end", "position = edit.end + 1",
+        "test_update_rewrites_the_numbers_and_no_other_byte"),
 ]
 # fmt: on
 

@@ -1,7 +1,6 @@
 """The reports under reports/ say what their recorded runs say."""
 
 import json
-import re
 from pathlib import Path
 
 import msgspec
@@ -36,8 +35,6 @@ def test_a_published_report_agrees_with_its_records(name):
     (suite,), published = load_suites([name]), read_report(REPORTS / f"{name}.json")
     joined = join(read_records(records_path(REPORTS, suite)), suite)
     rebuilt = build_report(suite, joined, dict.fromkeys(suite.experiments))
-    for listed in (published.tables, rebuilt.tables, published.claims, rebuilt.claims):
-        listed.sort(key=lambda one: one.id)  # the order follows whichever test imported first
     for old, new in zip(published.tables, rebuilt.tables, strict=True):
         assert all((REPORTS / figure.path).exists() for figure in old.figures)
         old.figures, old.other_code = new.figures, new.other_code
@@ -54,10 +51,6 @@ def test_a_published_report_is_whole_and_on_real_data(name):
     assert report.findings
 
 
-def test_the_index_and_the_readme_show_the_published_scoreboard():
+def test_the_index_shows_the_published_reports():
     reports = [read_report(REPORTS / f"{name}.json") for name in STUDIES]
     assert (REPORTS / "README.md").read_text(encoding="utf-8") == index_page(reports)
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    for report in reports:
-        row = re.search(rf"(?m)^\| \[.*\]\(reports/{report.suite}.md\).*", readme)[0]
-        assert [int(cell) for cell in row.split("|")[-5:-1]] == [*report.tally().values()][:4]

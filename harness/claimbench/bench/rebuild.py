@@ -40,7 +40,8 @@ def rebuild_reports(
     pieces = {suite: _gather(suite, out, others) for suite in suites}
     result = BenchResult()
     for suite in suites:
-        result.publish(suite, pieces[suite], out, ProjectCode(suite.file).tables(suite))
+        code = ProjectCode(suite.file).tables(suite)
+        result.publish(suite, pieces[suite], out, code, is_recorded=not others)
     return result
 
 

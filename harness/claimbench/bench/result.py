@@ -33,12 +33,18 @@ class BenchResult:
         return 2 if self.errors else 0
 
     def publish(
-        self, suite: Suite, pieces: Sequence[Piece], out: Path, code: Mapping[str, str | None]
+        self,
+        suite: Suite,
+        pieces: Sequence[Piece],
+        out: Path,
+        code: Mapping[str, str | None],
+        *,
+        is_recorded: bool = False,
     ) -> None:
         """Write the report of these pieces. ``code`` has the fingerprints of today's tables."""
         joined = join(pieces, suite)
         report = build_report(suite, joined, code)
-        records = record_files(out, suite, pieces)
+        records = {} if is_recorded else record_files(out, suite, pieces)
         write_report(report, suite, joined.results, out, records)
         self.reports.append(report)
         self.errors += [f"{suite.name}: {error}" for error in report.errors]

@@ -1,5 +1,6 @@
 """Reports as Markdown."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -103,14 +104,20 @@ def _interval(value: Interval) -> str:
 
 
 def _allowed(part: Measurement) -> str:
-    scale, unit = (100, "%") if part.measured.percent else (1, "")
     low, high = (
-        None if end is None else f"{scale * end:.6g}{unit}"
+        None if end is None else _limit(end, part.measured.percent)
         for end in (part.allowed_low, part.allowed_high)
     )
     if low is None or high is None:
         return f"below {high}" if low is None else f"above {low}"
     return low if low == high else f"{low} to {high}"
+
+
+def _limit(value: float, percent: bool) -> str:
+    """A typed limit, such as 0.9999, keeps its digits. A computed one is rounded."""
+    scaled, unit = (100 * value, "%") if percent else (value, "")
+    is_typed = math.isclose(float(f"{scaled:.6g}"), scaled, rel_tol=1e-12)
+    return f"{scaled:,.6g}{unit}" if is_typed else markup.with_unit(value, percent)
 
 
 def _evidence(claims: Sequence[Judgement]) -> list[tuple[Judgement, str, list[str]]]:
