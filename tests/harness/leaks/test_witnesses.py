@@ -41,6 +41,25 @@ PREPROCESSING = {
         "avg(a) over ()",
         "1",
     ),
+    "a filter in a query": (
+        """import sqlite3; database = sqlite3.connect("data.db")
+        df = pd.read_sql("select * from t where a < @ order by b", database)
+        X, y = df[["a", "b"]], df.y; SPLIT; SCORE""",
+        "(select avg(a) + 1 from t)",
+        "1",
+    ),
+    "dates": (
+        "READ; day = pd.to_datetime(df.day)\nX = X.assign(age=(day - @).dt.days)\nSPLIT; SCORE",
+        "day.mean()",
+        "pd.Timestamp('2020')",
+    ),
+    "a second model, in NumPy": (
+        """READ; X, y = X.to_numpy(), y.to_numpy(); SPLIT; SCORE
+        weights = np.linalg.lstsq(@)[0]
+        print(np.mean((Xb.dot(weights) > 0.5) == yb))""",
+        "X, y",
+        "Xa, ya",
+    ),
     "chunks": (
         """shift = sum(@ for chunk in pd.read_csv("numbers.csv", chunksize=100))
         df = pd.concat(pd.read_csv("numbers.csv", chunksize=50))
@@ -312,7 +331,8 @@ def test_a_comment_accepts_the_finding_on_its_line_and_no_other(check):
         ("import time; READ; X = X + time.time() % 1; SPLIT; SCORE", "differ by themselves"),
         ("import os; os.system('touch made')", "start another program"),
         (
-            "READ\nX = X.assign(n=df.groupby('day').a.transform('count'))\nSPLIT; SCORE",
+            "READ; df['row'] = pd.read_csv('data.csv').index // 4\n"
+            "X = X.assign(n=df.groupby('row').a.transform('count'))\nSPLIT; SCORE",
             "train.py:6 pools test rows",
         ),
         (
@@ -327,7 +347,7 @@ def test_a_comment_accepts_the_finding_on_its_line_and_no_other(check):
             "traced back only to train.py:5",
         ),
     ],
-    ids=["crash", "syntax", "no split", "clock", "subprocess", "dates", "thread", "totals"],
+    ids=["crash", "syntax", "no split", "clock", "subprocess", "row numbers", "thread", "totals"],
 )
 def test_what_cannot_be_told_is_undecided_with_its_reason(check, tmp_path, script, reason):
     report = check(script)

@@ -23,6 +23,8 @@ REDUCTIONS = {
 }  # fmt: skip
 ROBUST_REDUCTIONS = {"mode", "median", "value_counts"}
 """A minority of altered rows may not move these, or the commonest value that they give."""
+RANKS = {"rank", "rankdata", "qcut"}
+"""Like a grouped ``transform``, these pool all rows and then give each row its own value."""
 SELECTIONS = {
     "sample", "sort_values", "sort_index", "take", "permutation", "choice", "dropna", "drop",
     "drop_duplicates", "query", "head", "tail", "nlargest", "nsmallest", "filter", "compress",

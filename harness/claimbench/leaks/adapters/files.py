@@ -103,7 +103,10 @@ class DelimitedText:
             old, new = self.table.iloc[:, at], table.iloc[:, at]
             changed = np.flatnonzero((old != new) & new.notna())
             # A value that the file already has keeps its spelling: "007" must not become "7".
-            spelling = dict(zip(old.tolist(), (record[at] for record in self.records), strict=True))
+            reused = np.flatnonzero(old.isin(new.iloc[changed])).tolist()
+            spelling = dict(
+                zip(old.iloc[reused], (self.records[row][at] for row in reused), strict=True)
+            )
             for row, value in zip(changed.tolist(), new.iloc[changed].tolist(), strict=True):
                 self.records[row][at] = spelling.get(value) or _cell(value)
         for row in rows.tolist():

@@ -37,6 +37,8 @@ class Sketch:
 
 def sketch(value: Any) -> Sketch:
     """A fixed random projection of each row, or of each array in an object's state."""
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        value = [value]
     if not shape(value):
         parts = [sketch(np.ravel(part)) for _, part in islice(fitted_state(value), MOST_PARTS)]
         numbers = np.concatenate([[], *(part.numbers for part in parts)])
@@ -98,7 +100,7 @@ def _summaries(items: Any) -> NDArray[np.float64]:
             numbers[at] = item
         elif item is None or item is pd.NA:
             numbers[at] = np.nan
-        elif isinstance(item, str | bytes | pd.Interval | pd.Timestamp | pd.Period):
+        elif isinstance(item, str | bytes | pd.Interval | pd.Timestamp | pd.Timedelta | pd.Period):
             if item not in known:
                 known[item] = zlib.crc32(str(item).encode(errors="replace")) / 2**22
             others[at] = known[item]

@@ -89,12 +89,18 @@ class Comparison:
     def fitted_on_test_rows(self, probes: Iterable[Address]) -> Iterator[Evidence]:
         """Steps that certainly shape a model's input, though the witnesses may not show it."""
         certain: set[Statistic] = set()
-        is_inferred = any(evaluation.origin.is_inferred for evaluation in self.part.evaluations)
-        for snapshot in (self.first.snapshots[address] for address in probes):
+        inferred = {
+            address
+            for evaluation in self.part.evaluations
+            if evaluation.origin.is_inferred
+            for address in evaluation.snapshots
+        }
+        for address in probes:
+            snapshot = self.first.snapshots[address]
             certain.update(snapshot.transformers)
             for statistic in snapshot.statistics:
                 is_imputer = statistic.always_counts and statistic.results
-                if is_imputer or (is_inferred and self._pools_both_parts(statistic)):
+                if is_imputer or (address in inferred and self._pools_both_parts(statistic)):
                     certain.add(statistic)
         for statistic in filter(self.responds, self._of_altered_rows(certain)):
             count = len(self.part.rows.intersection(statistic.rows.tolist()))
@@ -203,7 +209,7 @@ class Comparison:
             and self.first.ancestors(origin[0][0]).isdisjoint(sites)
         ]
         # A statistic that is not among the probe's went only into columns that were left behind.
-        in_use = [origin for origin in unexplained if origin[1] != "statistic"]
+        in_use = [origin for origin in unexplained if "statistic" not in str(origin[1])]
         sites += [
             origin[0][0] for origin in (in_use if sites or in_use else unexplained)[:MOST_ORIGINS]
         ]

@@ -29,7 +29,9 @@ def find_overlap(trace: Trace, part: HeldOut) -> Iterator[Evidence | Remark]:
             return
     if part.seen:
         site = _first_to_repeat(trace, part, ancestors) or training.site
-        yield _weighed(part, part.seen, site, "or rows made from them also trained", STRAY_SHARE)
+        yield _weighed(
+            part, part.seen, site, "are, or gave rise to, rows that trained", STRAY_SHARE
+        )
     for copies in trace.copies:
         yield from _copied(trace, part, copies)
 

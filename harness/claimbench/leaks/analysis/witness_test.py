@@ -17,7 +17,7 @@ from claimbench.leaks.replay.plan import Alteration, Plan
 from claimbench.leaks.runtime.calls import Address, Execution
 from claimbench.leaks.runtime.scripts import Job
 from claimbench.leaks.tracking.run import run
-from claimbench.leaks.tracking.trace import Trace
+from claimbench.leaks.tracking.trace import Statistic, Trace
 
 STRONGEST = Alteration()
 ALTERATIONS = (
@@ -61,7 +61,10 @@ class WitnessTest:
         if any(result.suspects for result in results):
             with_gaps = any(result.has_moved_statistic() for result in results)
             altered = rows_to_alter(self.first, parts, with_gaps)
-            harder = self._replay(parts, altered, replace(alteration, is_harder=True))
+            dates = any(
+                _may_be_unaltered(suspect, results) for suspect in _unmoved_suspects(results)
+            )
+            harder = self._replay(parts, altered, replace(alteration, is_harder=True, dates=dates))
             if found := self._confirmed(harder):
                 return found
             self._require_responses(results + harder)
@@ -158,12 +161,8 @@ class WitnessTest:
     def _require_responses(self, results: list[Comparison]) -> None:
         """A statistic of test rows that never moved has not been shown to be harmless."""
         is_gentle = results[0].plan.alteration != STRONGEST
-        for statistic in (suspect for result in results for suspect in result.suspects):
-            if any(result.responds(statistic) for result in results):
-                continue
-            column = statistic.column
-            is_unaltered = column and not any(result.has_changed(column) for result in results)
-            if is_gentle or is_unaltered or statistic.is_grouped:
+        for statistic in _unmoved_suspects(results):
+            if is_gentle or _may_be_unaltered(statistic, results):
                 raise Undecided(
                     f"The step at {self.places.name(statistic.site)} pools test rows with others, "
                     "by a column that could not be altered. Compute it from the training rows."
@@ -207,6 +206,20 @@ def _where_rows_were_lost(trace: Trace) -> Execution | None:
         if execution[0] in ancestors and name == 0 and is_long and snapshot.is_table:
             return execution
     return None
+
+
+def _unmoved_suspects(results: list[Comparison]) -> list[Statistic]:
+    suspects = dict.fromkeys(suspect for result in results for suspect in result.suspects)
+    return [
+        suspect for suspect in suspects if not any(result.responds(suspect) for result in results)
+    ]
+
+
+def _may_be_unaltered(statistic: Statistic, results: list[Comparison]) -> bool:
+    """Whether a statistic may have held still only because its column or its groups did."""
+    column = statistic.column
+    is_unaltered = column is not None and not any(result.has_changed(column) for result in results)
+    return is_unaltered or statistic.is_grouped
 
 
 def _is_usable(result: Comparison) -> bool:

@@ -1,8 +1,8 @@
 """Change some rows of a data set enough to move any statistic, while keeping the data valid.
 
 A category is only swapped for one that came earlier, and never dies out. Encoding categories
-learns nothing but their names and order, so it gives the same result. Dates, file names, row
-numbers and gaps stay as they are.
+learns nothing but their names and order, so it gives the same result. File names, row numbers
+and gaps stay as they are, and so do dates unless they are asked for.
 """
 
 from typing import Any
@@ -20,6 +20,7 @@ from claimbench.support.arrays import as_array
 
 MOST_CODED_COLUMNS = 15  # more columns of small integers than this are pixels or counts
 LEAST_UNALTERED = 3
+YEARS_LATER = 28  # which has the same weekdays and leap days
 NEW_WORDS = "zebrawood quixotic zebrawood"
 OTHER_DIGITS = str.maketrans("0123456789", "0567891234")
 
@@ -131,7 +132,9 @@ def _alter_column(
 ) -> pd.Series:
     if column.dtype.kind in "iuf":
         return column if columns.is_counter(column) else _shift(column, rows, how, rng)
-    if column.dtype.kind != "O" or columns.is_date(column) or columns.is_file_name(column):
+    if columns.is_date(column):
+        return _postpone(column, rows) if how.dates else column
+    if column.dtype.kind != "O" or columns.is_file_name(column):
         return column
     changed, cells = column.copy(), column.iloc[rows].tolist()
     if columns.level_count(column) == np.inf:
@@ -144,6 +147,21 @@ def _alter_column(
         changed.iloc[rows] = list(map(alter_item, cells))
     elif how.out_of_range:
         changed.iloc[rows] = list(map(_other_code, cells))
+    return changed
+
+
+def _postpone(column: pd.Series, rows: Rows) -> pd.Series:
+    changed = column.copy()
+    if column.dtype.kind == "M":
+        changed.iloc[rows] = (column.iloc[rows] + pd.DateOffset(years=YEARS_LATER)).array
+    elif column.dtype.kind == "O":
+        changed.iloc[rows] = (
+            column.iloc[rows]
+            .str.replace(
+                r"(?<![\d.])(19|20)\d\d\b", lambda year: str(int(year[0]) + YEARS_LATER), regex=True
+            )
+            .array
+        )
     return changed
 
 

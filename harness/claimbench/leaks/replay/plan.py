@@ -19,14 +19,15 @@ class Alteration:
     """Numbers leave the range of their column, and text gains new words."""
     categories: bool = True
     """A category is swapped for another."""
+    dates: bool = False
+    """Dates move many years on."""
     new_categories: bool = False
     """A category gets a name that was never seen, so that even listing them is a leak."""
     is_harder: bool = False
     """Small whole numbers leave their range too, and altered rows outvote the rest in a mode."""
 
     def __str__(self) -> str:
-        what = "inputs and labels" if self.labels else "inputs"
-        return what if self.out_of_range else f"{what}, within their range,"
+        return "inputs and labels" if self.labels else "inputs"
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,8 @@ def holds_rows_indirectly(operation: Operation, result: Any, size: int | None) -
     """Whether a result still holds its input's rows, though not along a first axis."""
     if is_array(result):
         return len(shape(result)) > 1 and shape(result)[-1] == size
+    if pd.api.types.is_scalar(result):
+        return False
     is_view = form(result) == "other" and type(result).__module__.startswith(("pandas", "polars"))
     return is_view or operation.name in arrays.ITERATORS or operation.name.startswith("staged_")
 

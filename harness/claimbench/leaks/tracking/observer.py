@@ -50,6 +50,10 @@ class Observer:
             self._note_columns(operation, result, tag.rows if tag else None)
         if tag:
             self.statistics.observe(operation, result, tag)
+        elif isinstance(result, tuple):
+            for member in result[:MOST_SNAPSHOTS]:
+                if (own := self.tags.get(member)) and own.site == operation.site.id:
+                    self.statistics.observe(operation, member, own)
         if parent and _takes_in_steps(parent):
             self.state.trace.feeds.setdefault(parent.site.id, set()).add(operation.site.id)
         if operation.count < MOST_SNAPSHOTS:

@@ -14,14 +14,14 @@ from claimbench.leaks.adapters.arrays import GENERATORS, READER
 from claimbench.leaks.adapters.columns import FILE_NAME, is_text
 from claimbench.leaks.adapters.roles import Role
 from claimbench.leaks.adapters.sketches import sketch
-from claimbench.leaks.adapters.tables import as_table
+from claimbench.leaks.adapters.tables import as_table, in_form_of
 from claimbench.leaks.adapters.values import form, index_of, is_instance, row_count, shape
 from claimbench.leaks.replay.alter import alter_item, alter_rows
 from claimbench.leaks.runtime.calls import Address
 from claimbench.leaks.tracking.data_files import DataFiles, FileTable
 from claimbench.leaks.tracking.state import Operation, RunState
 from claimbench.leaks.tracking.tags import Tag
-from claimbench.leaks.tracking.trace import POSITION_BITS, UNKNOWN, Source, first_row_for
+from claimbench.leaks.tracking.trace import POSITION_BITS, UNKNOWN, Filter, Source, first_row_for
 from claimbench.support.fingerprint import digest
 
 LEAST_ROWS = 8
@@ -80,8 +80,10 @@ class Sources:
             operation.module.startswith(GENERATORS) and not READER.search(operation.name)
         )
         if not (is_made or is_derived):
-            if tag := self._read_back(operation, value) or self._from_file(operation, value):
+            if tag := self._read_back(operation, value):
                 return value, tag
+            if tag := self._from_file(operation, value):
+                return self._hold_query(operation, value, tag)
             is_derived = operation.role is Role.QUERY or self.files.read_back is not None
         return self._add_in_memory(operation, value, is_made or form(value) == "list", is_derived)
 
@@ -127,6 +129,28 @@ class Sources:
                 rows = np.where(positions == UNKNOWN, UNKNOWN, candidate.first_row + positions)
                 return Tag(operation.site.id, rows, index=index_of(value), basis=len(rows))
         return None
+
+    def _hold_query(self, operation: Operation, value: Any, tag: Tag) -> tuple[Any, Tag]:
+        """A query may filter or sort by altered values. It gets back the rows that it first had."""
+        source, rows = self.state.source_of(tag), tag.rows
+        if operation.role is not Role.QUERY or form(value) == "list" or rows is None or not source:
+            return value, tag
+        self.state.trace.filters[operation.execution] = Filter(
+            source.rows, np.isin(source.rows, rows)
+        )
+        table: Any = as_table(value)
+        held_rows, held = self.state.recorder.hold(
+            (operation.execution, "query"), lambda: (rows, table)
+        )
+        if np.array_equal(held_rows, rows) or not pd.Index(rows).is_unique:
+            return value, tag
+        places = pd.Index(rows).get_indexer(held_rows)
+        own_places = len(table) + np.arange(
+            len(held)
+        )  # a row that was filtered out stays as it was
+        merged = pd.concat([table, held]).iloc[np.where(places < 0, own_places, places)]
+        value = in_form_of(value, merged.set_axis(held.index), np.arange(len(held)))
+        return value, tag.for_rows(held_rows, index_of(value))
 
     def _register_file(self, operation: Operation, file: FileTable) -> None:
         if file.first_row not in self.tables:

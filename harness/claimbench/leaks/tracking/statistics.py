@@ -41,7 +41,7 @@ class Statistics:
 
     def keep_result(self, operation: Operation, statistic: Statistic, result: Any) -> None:
         if statistic.executions <= MOST_ROW_SETS:
-            tag, address = self.state.tags.get(result), (operation.execution, "statistic")
+            tag, address = self.state.tags.get(result), operation.next_address("statistic")
             rows = tag.rows if tag else None
             statistic.results.append(self.state.snapshot(address, "result", result, rows))
 
@@ -55,8 +55,10 @@ class Statistics:
             return
         data, source_tag = tables[0]
         is_grouped = arrays.is_grouped(data)
-        is_spread = is_grouped and operation.name == "transform"  # pooled, then given to each row
-        is_opaque = form(result) == "other" and not isinstance(result, dict)
+        is_spread = operation.name in arrays.RANKS or (is_grouped and operation.name == "transform")
+        is_opaque = form(result) == "other" and not isinstance(
+            result, dict | pd.Timestamp | pd.Timedelta
+        )
         if (tag.has_rows and not is_spread) or is_opaque or tag.predictions or tag.scores:
             return
         assert source_tag.rows is not None

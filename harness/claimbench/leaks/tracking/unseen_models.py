@@ -14,6 +14,7 @@ from claimbench.leaks.tracking.state import Operation, RunState
 from claimbench.leaks.tracking.tags import Input, Tag
 from claimbench.leaks.tracking.trace import Evaluation, Trace, Training, row_set
 
+MOST_RECENT = 8
 MOST_INFERRED = 200
 """Executions of one site."""
 
@@ -84,7 +85,11 @@ def _training(
         site, trained = largest.site, largest.rows
     elif any(np.isin(statistic.rows, rows).all() for statistic in learnt):
         return None
-    elif operation.role is Role.METRIC or operation.is_users:
+    elif (
+        operation.role is Role.METRIC
+        or operation.is_users
+        or (learnt and _is_held_out(state.trace, rows))
+    ):
         site, trained = operation.site.id, _other_rows(state.trace, rows)
     else:
         return None
@@ -93,6 +98,13 @@ def _training(
     training = Training(site, "model")
     training.learn(trained, state.time)
     return training
+
+
+def _is_held_out(trace: Trace, rows: Rows) -> bool:
+    """Whether a split or another model has already shown these rows to be a test set."""
+    known = [division.held_out for division in trace.divisions]
+    known += [frozenset(prediction.rows) for prediction in trace.predictions[-MOST_RECENT:]]
+    return row_set(rows) in known
 
 
 def _other_rows(trace: Trace, rows: Rows) -> Rows:
