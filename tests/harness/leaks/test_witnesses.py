@@ -318,7 +318,7 @@ def test_a_comment_accepts_the_finding_on_its_line_and_no_other(check):
     script = f"READ\n{SCALE}  # claimbench: accept, the units are public\n@\nSPLIT; SCORE"
     accepted = check(script.replace("@", ""))
     assert (accepted.verdict, lines_of(accepted.notes)[0]) == ("clean", ("accepted", 2))
-    report = check(script.replace("@", "X = X - X.mean()"))
+    report = check(script.replace("@", "X = preprocessing.scale(X)"))
     assert lines_of(report.findings) == [("preprocessing", 3)]
 
 

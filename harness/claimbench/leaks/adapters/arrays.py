@@ -23,7 +23,9 @@ REDUCTIONS = {
 }  # fmt: skip
 ROBUST_REDUCTIONS = {"mode", "median", "value_counts"}
 """A minority of altered rows may not move these, or the commonest value that they give."""
-RANKS = {"rank", "rankdata", "qcut"}
+POOLS_AND_SPREADS = {
+    "rank", "rankdata", "qcut", "zscore", "scale", "minmax_scale", "maxabs_scale", "robust_scale",
+}  # fmt: skip
 """Like a grouped ``transform``, these pool all rows and then give each row its own value."""
 SELECTIONS = {
     "sample", "sort_values", "sort_index", "take", "permutation", "choice", "dropna", "drop",

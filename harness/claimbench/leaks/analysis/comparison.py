@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,11 +66,12 @@ class Comparison:
         differs = self._differs(address)
         return differs is not None and bool(differs.any())
 
-    def has_moved_statistic(self) -> bool:
-        """Whether a suspect moved for others than the altered rows, as a running mean does not."""
-        return any(self._moved(at) for suspect in self.suspects for at in suspect.results)
+    def passes_on(self, statistic: Statistic) -> bool:
+        """Whether a statistic moved for others than the altered rows. A running mean does not."""
+        return statistic.always_counts or any(map(self._moved, statistic.results))
 
     def responds(self, statistic: Statistic) -> bool:
+        """Whether the alteration reached a statistic at all."""
         return statistic.always_counts or any(map(self.has_changed, statistic.results))
 
     def findings(self) -> list[Evidence]:
@@ -102,7 +102,7 @@ class Comparison:
                 is_imputer = statistic.always_counts and statistic.results
                 if is_imputer or (address in inferred and self._pools_both_parts(statistic)):
                     certain.add(statistic)
-        for statistic in filter(self.responds, self._of_altered_rows(certain)):
+        for statistic in filter(self.passes_on, self._of_altered_rows(certain)):
             count = len(self.part.rows.intersection(statistic.rows.tolist()))
             message = f"This learns from {count:,} test rows, and shapes the model's input."
             yield Evidence("preprocessing", statistic.site, message)
@@ -137,7 +137,7 @@ class Comparison:
             return None
         return old.sketch.differs(new.sketch)
 
-    def _moved(self, address: Address, among: Any = None) -> int:
+    def _moved(self, address: Address, among: Rows | None = None) -> int:
         """How many rows changed though they were not altered. Without rows, how many values."""
         rows, differs = self.first.snapshots[address].rows, self._differs(address)
         if differs is None or rows is None or len(differs) != len(rows):
@@ -200,7 +200,8 @@ class Comparison:
         if snapshot.content == "predictions" and (fit := self._steered_fit(probe)):
             message = f"This fit is steered by the test rows. With only those altered, {effect}."
             return [Evidence("selection", fit, message)]
-        sites = [s.site for s in self._of_altered_rows(snapshot.statistics) if self.responds(s)]
+        statistics = filter(self.passes_on, self._of_altered_rows(snapshot.statistics))
+        sites = [statistic.site for statistic in statistics]
         origins = self._origins(probe)
         unexplained = [
             origin
@@ -229,12 +230,14 @@ class Comparison:
         snapshot = self.first.snapshots[probe]
         if snapshot.rows is None:
             return f"the model's {snapshot.content} changed"
-        is_test = self.part.trained.isdisjoint(snapshot.rows.tolist())
-        rows = f"{self._moved_witnesses(probe):,} {'untouched test' if is_test else 'other'} rows"
-        if self.part.rows.isdisjoint(snapshot.rows.tolist()):
-            rows = rows.replace("other", "training")
+        if self.part.trained.isdisjoint(snapshot.rows.tolist()):
+            whose = "untouched test"
+        elif self.part.rows.isdisjoint(snapshot.rows.tolist()):
+            whose = "training"
+        else:
+            whose = "other"
         what = "values" if snapshot.content == "result" else f"model's {snapshot.content}"
-        return f"the {what} changed for {rows}"
+        return f"the {what} changed for {self._moved_witnesses(probe):,} {whose} rows"
 
     def _origins(self, probe: Address) -> list[Address]:
         """The steps before a probe that moved, though nothing before them had."""

@@ -1,5 +1,6 @@
 """Which of the rows that a script scores are its test set, as opposed to validation data."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -123,7 +124,7 @@ def _unscored_parts(trace: Trace) -> list[HeldOut]:
     parts = [
         HeldOut(part.rows - part.trained, part.trained, part.evaluations)
         for part in _parts(trace, trace.predictions)
-        if _are_examples(trace, part)
+        if are_examples(trace, part.rows - part.trained, part.trained)
     ]
     parts = parts or [part for division in trace.divisions for part in _set_aside(trace, division)]
     for part in parts:
@@ -131,18 +132,16 @@ def _unscored_parts(trace: Trace) -> list[HeldOut]:
     return parts or _parts(trace, trace.validations)
 
 
-def _are_examples(trace: Trace, part: HeldOut) -> bool:
+def are_examples(trace: Trace, predicted: Set[int], trained: Set[int]) -> bool:
     """Whether predicted rows are data, as opposed to a grid that was made up for a picture."""
-    trained, unseen = (
-        np.array(list(rows), np.int64) for rows in (part.trained, part.rows - part.trained)
+    training_sources = trace.sources_of(np.array(list(trained), np.int64))
+    # A script that generates its training data and never splits it may generate its test data too.
+    may_be_generated = not trace.divisions and all(
+        source.is_generated for source in training_sources
     )
-    training_sources = trace.sources_of(trained)
-    is_all_made_up = all(source.is_generated for source in training_sources)
     return any(
-        source in training_sources
-        or not source.is_generated
-        or (is_all_made_up and not trace.divisions)
-        for source in trace.sources_of(unseen)
+        source in training_sources or not source.is_generated or may_be_generated
+        for source in trace.sources_of(np.array(list(predicted), np.int64))
     )
 
 

@@ -1,7 +1,7 @@
 """Choices that were made by scores on the test rows. The first run is enough to show these."""
 
 from claimbench.leaks.analysis.evidence import Evidence
-from claimbench.leaks.analysis.held_out import HeldOut
+from claimbench.leaks.analysis.held_out import HeldOut, are_examples
 from claimbench.leaks.tracking.trace import Decision, Trace
 
 
@@ -32,13 +32,8 @@ def selection_evidence(part: HeldOut, decision: Decision) -> Evidence:
 
 def _is_searchs_own_score(trace: Trace, part: HeldOut, search: Decision) -> bool:
     """Whether a search's best score is the result, and no rows were kept back to test it."""
-    kept_back = [division.held_out for division in trace.divisions]
-    kept_back += [frozenset(prediction.rows) for prediction in trace.predictions]
-    is_reported = trace.reads_best_score and part.last in trace.validations
-    is_data = [
-        trace.source_of(min(rows)) for rows in kept_back if rows and rows.isdisjoint(search.rows)
-    ]
-    return is_reported and not any(
-        source and (not source.is_generated or source is trace.source_of(min(search.rows)))
-        for source in is_data
-    )
+    if not (trace.reads_best_score and part.last in trace.validations):
+        return False
+    is_split = any(division.held_out.isdisjoint(search.rows) for division in trace.divisions)
+    predicted = [prediction.rows - search.rows for prediction in trace.predictions]
+    return not is_split and not any(are_examples(trace, rows, search.rows) for rows in predicted)

@@ -59,7 +59,7 @@ class WitnessTest:
             return found
         alteration = results[0].plan.alteration
         if any(result.suspects for result in results):
-            with_gaps = any(result.has_moved_statistic() for result in results)
+            with_gaps = any(any(map(result.passes_on, result.suspects)) for result in results)
             altered = rows_to_alter(self.first, parts, with_gaps)
             dates = any(
                 _may_be_unaltered(suspect, results) for suspect in _unmoved_suspects(results)
@@ -83,7 +83,9 @@ class WitnessTest:
             results = self._replay(parts, altered, untried.pop(0))
             if any(self._findings(results)) or all(map(_is_usable, results)):
                 return results
-            if results[0].replay.crash:  # most often at a number that is out of range
+            if results[
+                0
+            ].replay.crash:  # likelier at a number than a label, so keep altering labels
                 untried.sort(key=lambda alteration: not alteration.labels)
         self._require_repeatable(results)
         if crash := results[0].replay.crash:

@@ -239,7 +239,7 @@ class Models:
             return
         rows = self._rows(y) if rows is None else rows
         if rows is None:
-            self.trace.unfollowed[operation.site.id] = "the rows that it scores could not be traced"
+            self.state.note_untraced_score(operation)
             return
         predicted = None
         if operation.count < MOST_EXTRA_PREDICTIONS and shape(x) and hasattr(model, "predict"):
@@ -259,7 +259,7 @@ class Models:
         model, (x, y) = _first_argument(operation), self._data(operation, skip=1)
         if self._rows(x) is None:
             self.state.note_lost(x)
-            self.trace.unfollowed[operation.site.id] = "the rows that it scores could not be traced"
+            self.state.note_untraced_score(operation)
             return
         training = Training(operation.site.id, type(model).__name__, is_search=hasattr(model, "cv"))
         self.trace.trainings.append(training)

@@ -60,7 +60,11 @@ class RunState:
         has_rows = tag.rows is not None and len(tag.rows) > 0
         return self.trace.source_of(int(tag.rows.max())) if has_rows else None  # type: ignore[union-attr]
 
+    def note_untraced_score(self, operation: Operation) -> None:
+        self.trace.unfollowed[operation.site.id] = "the rows that it scores could not be traced"
+
     def note_lost(self, data: Any) -> None:
+        """Remember data that is split or trained on, though its rows are not known."""
         tag, size = self.tags.get(data), row_count(data)
         if tag and size and not self.trace.lost:
             self.trace.lost = tag.site, size

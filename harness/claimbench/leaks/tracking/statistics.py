@@ -55,7 +55,9 @@ class Statistics:
             return
         data, source_tag = tables[0]
         is_grouped = arrays.is_grouped(data)
-        is_spread = operation.name in arrays.RANKS or (is_grouped and operation.name == "transform")
+        is_spread = operation.name in arrays.POOLS_AND_SPREADS or (
+            is_grouped and operation.name == "transform"
+        )
         is_opaque = form(result) == "other" and not isinstance(
             result, dict | pd.Timestamp | pd.Timedelta
         )

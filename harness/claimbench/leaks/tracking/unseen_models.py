@@ -34,9 +34,7 @@ def infer_prediction(state: RunState, operation: Operation) -> Input | None:
     )
     if labels.rows is None or labels.is_indirect or len(labels.rows) != row_count(value):
         if is_metric and len(value) >= LEAST_ROWS:
-            state.trace.unfollowed[operation.site.id] = (
-                "the rows that it scores could not be traced"
-            )
+            state.note_untraced_score(operation)
         return None
     rows = labels.rows
     training = _training(state, operation, predicted, labels, rows)
