@@ -23,7 +23,7 @@ class NoTorch:
 sys.meta_path.insert(0, NoTorch())
 import claimbench.cli.app
 assert "unpacked" in claimbench.cli.__file__
-claimbench.cli.main()
+claimbench.cli.app.main()
 """
 
 
@@ -61,7 +61,9 @@ def test_the_wheel_has_every_source_file(wheel):
 def test_the_oldest_constraints_are_the_declared_lower_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    declared = {*project["dependencies"], *extras["studies"], *extras["cluster"]}
+    declared = set(project["dependencies"]).union(
+        *(extras[name] for name in extras.keys() - {"dev"})
+    )
     pinned = (ROOT / "constraints-oldest.txt").read_text().splitlines()[1:]
     bounds = {pin.replace("==", ">=").removesuffix(".*") for pin in pinned}
-    assert bounds == {one for one in declared if not one.startswith("torch")}
+    assert bounds == {bound for bound in declared if not bound.startswith("claimbench")}

@@ -33,6 +33,7 @@ class Dependencies:
 
     source_fingerprint: str
     inputs_fingerprint: str
+    imported: set[Path]
     input_places: list[Path]
     stamps: dict[str, Stamp]
 
@@ -45,7 +46,7 @@ class Dependencies:
         stamps = {str(path): _stamp(path) for path in {*imported, *others, *_input_files(places)}}
         source = [(label(path), code.module(path).fingerprint) for path in imported]
         source += [(label(path), _content(path)) for path in others]
-        return cls(digest(sorted(source)), inputs_fingerprint(suite), places, stamps)
+        return cls(digest(sorted(source)), inputs_fingerprint(suite), imported, places, stamps)
 
     def input_files(self) -> Iterator[Path]:
         return _input_files(self.input_places)

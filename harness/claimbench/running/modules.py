@@ -69,7 +69,11 @@ def outdated_in_memory(suite: Suite, dependencies: Dependencies) -> str | None:
     read_times = {path: _read_time(path) for path in in_memory}
     read_times[suite.file] = _read_after.get(suite.file, suite.declared_at)
     edited = [changed_after(moment, [path]) for path, moment in read_times.items()]
-    edited.append(changed_after(min(read_times.values()), dependencies.input_files()))
+    # A module may have read an input when it was imported.
+    first_import = min(
+        moment for path, moment in read_times.items() if path in dependencies.imported
+    )
+    edited.append(changed_after(first_import, dependencies.input_files()))
     if path := next(filter(None, edited), None):
         return f"{path} changed after this process loaded the suite's code."
     if changed_after(_process_start(), installation_records()):

@@ -75,7 +75,7 @@ def test_seeds_overrides_every_table(project):
         ("return {'accuracy': float('nan')}", "NaN"),
         ("return {'accuracy': [True, False]}", "each of the 1000 test examples"),
         ("return {'other': 1.0}", "Only some seeds"),
-        ("return 0.9", "or a dict such as"),
+        ("return 0.9", "returns a dict"),
     ],
 )
 def test_a_failing_cell_costs_only_its_own_row(project, failure, message):

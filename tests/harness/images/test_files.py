@@ -81,7 +81,9 @@ def test_a_hard_link_in_a_tar_is_a_file_like_any_other(tmp_path):
     assert images_in(tmp_path / "a.tar") == {"a.png": b"1", "b.png": b"1"}
 
 
-@pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to("gone")])
+@pytest.mark.parametrize(
+    "make", [lambda path: os.mkfifo(path), lambda path: path.symlink_to("gone")]
+)
 def test_a_pipe_or_a_broken_link_is_named(tmp_path, make):
     make(tmp_path / "a.png")
     with pytest.raises(DataError, match=r"a\.png: it is a broken link, or not a regular file"):
