@@ -93,6 +93,6 @@ def speed(session: nox.Session) -> None:
     """Time the fast paths beside their peers."""
     install(session, "studies")
     session.install("-c", "constraints.txt", "faiss-cpu==1.16.1", "kornia==0.10.0")
-    auc_peers = "MLstatkit==0.1.91", "rapidstats==0.4.2", "confidenceinterval==1.0.5"
+    auc_peers = "MLstatkit==0.1.91", "rapidstats==0.4.2", "confidenceinterval==1.0.5", "pyarrow"
     session.install("-c", "constraints.txt", *auc_peers)
     session.run("python", "evaluation/speed.py", *session.posargs)

@@ -11,7 +11,7 @@ from claimbench.running.dependencies import Dependencies
 from claimbench.running.dispatch import Machines, carry_out
 from claimbench.running.loading import describe_failure
 from claimbench.running.modules import outdated_in_memory
-from claimbench.running.plan import Plan
+from claimbench.running.plan import Plan, rounds
 from claimbench.running.results import Results
 from claimbench.running.reuse import Reuse, opened_store
 from claimbench.running.runner import Runner, Setting, by_dataset
@@ -66,6 +66,9 @@ def measuring(
     tables = dict.fromkeys(suite.experiments) if outdated else code.tables(suite)
     selection = setting.profile, [(str(cell), list(seeds)) for cell, seeds in plan.items()]
     with opened_store(suite, dependencies, Reuse() if outdated else reuse, selection) as store:
+        # One seed in one process finds its stages in memory, and no later command would read them.
+        is_one_round = len(list(rounds(plan))) == 1 and len(by_dataset(plan)) == 1
+        store.keeps_stages = store.keeps_runs or machines.uses_workers or not is_one_round
         runner = Runner(setting, store)
         measurement = Measurement(plan, runner.results, tables, dependencies.inputs_fingerprint)
 

@@ -220,7 +220,8 @@ def _table(
 
 def _row(cell: Cell, results: Results, claims: list[str]) -> Row:
     outputs = [run.outputs for run in results.runs.get(cell, [])]
-    row = Row(cell.params, len(outputs), {}, cell.cited, {}, claims, results.failures.get(cell))
+    cited = {name: float(figure) for name, figure in cell.cited.items()}
+    row = Row(cell.params, len(outputs), {}, cited, {}, claims, results.failures.get(cell))
     if cell in results.unavailable:
         row.remarks["Not run"], row.error = results.failures[cell], None
     for name, metric in outputs[0].metrics.items() if outputs else ():

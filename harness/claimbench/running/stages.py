@@ -27,7 +27,7 @@ class StageCache:
         return private_copy(self._memory[stage, content])
 
     def _fetch(self, stage: Stage, content: str, compute: Callable[[], Any]) -> Any:
-        name = _lasting_name(stage) if stage.on_disk else None
+        name = _lasting_name(stage) if stage.on_disk and self._store.keeps_stages else None
         if name is None:
             return compute()
         key = digest(self._store.scope, name, content)

@@ -51,6 +51,7 @@ class Store:
     edited: Callable[[], str | None] | None = None
     """Names a file that ``scope`` no longer describes. From then on, nothing is stored."""
     keeps_runs: bool = True
+    keeps_stages: bool = True
     trouble: str | None = None
     """Why something could not be stored."""
 

@@ -14,6 +14,7 @@ import sys
 import uuid
 import weakref
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePath
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -94,10 +95,18 @@ class _Hasher:
 
     def _hash_array(self, array: NDArray[Any]) -> bytes:
         # Sums round differently by row and by column, so the order in memory counts.
-        header = self.hash((repr(array.dtype), array.shape, np.isfortran(array)))
+        header = _sha256(
+            repr((_dtype_name(array.dtype), array.shape, np.isfortran(array))).encode()
+        )
         if array.dtype.hasobject:
             return header + self.hash(array.ravel().tolist())
         return header + _hash_content(array)
+
+
+@lru_cache(maxsize=64)
+def _dtype_name(dtype: np.dtype[Any]) -> str:
+    """Slow to work out, and a list of images asks for the same one thousands of times."""
+    return repr(dtype)
 
 
 def _hash_content(array: NDArray[Any]) -> bytes:

@@ -184,5 +184,6 @@ def sample_descriptors(
     ends = np.cumsum([np.count_nonzero(mask) for mask in kept])
     sample = np.empty((ends[-1], *images[0].values.shape[1:]), images[0].values.dtype)
     for image, mask, part in zip(images, kept, np.split(sample, ends[:-1]), strict=True):
-        part[:] = image.values.compress(mask, axis=0)
+        # No row is out of range, and in any other mode numpy would fill a copy of ``part`` first.
+        image.values.take(np.flatnonzero(mask), axis=0, out=part, mode="clip")
     return sample
