@@ -298,6 +298,23 @@ def test_equal_rows_overlap_unless_their_ids_differ(check, tmp_path, ids, verdic
     assert ("look-alike-rows" in [note.kind for note in report.notes]) == (verdict == "clean")
 
 
+@pytest.mark.parametrize(("start", "verdict"), [(0, "leak"), (100, "clean")])
+def test_copies_are_found_between_files_with_other_columns_and_many_repeats(
+    check, tmp_path, start, verdict
+):
+    flags = pd.DataFrame(np.random.default_rng(0).integers(2, size=(140, 20))).add_prefix("flag")
+    flags["y"] = flags.flag0 ^ flags.flag1
+    flags = flags.rename(columns={"flag3": "flag2"})  # a name can occur twice
+    pd.concat([flags[:100]] * 30).assign(comment=None).to_csv(tmp_path / "train.csv", index=False)
+    flags[start : start + 40].assign(batch=1).to_csv(tmp_path / "test.csv", index=False)
+    report = check(
+        """train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")
+        model = LogisticRegression().fit(train.filter(like="flag"), train.y)
+        print(model.score(test.filter(like="flag"), test.y))"""
+    )
+    assert report.verdict == verdict
+
+
 def test_what_the_data_means_is_noted_and_leaves_the_verdict_alone(check):
     report = check("READ\nX = X.assign(paid=y * 30)\nSPLIT\nSCORE")
     assert report.verdict == "clean"

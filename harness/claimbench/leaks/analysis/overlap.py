@@ -43,7 +43,9 @@ def _copied(trace: Trace, part: HeldOut, copies: Copies) -> Iterator[Evidence | 
         frozenset(rows[is_tested & hashes.isin(hashes[is_trained])])
         for hashes in (copies.content, copies.identity)
     )
-    expected = copies.chance * len(part.rows) * len(part.trained)
+    # A training row's own repeats give a test row no further chance of matching one.
+    distinct = len(part.trained) - copies.content[is_trained].duplicated().sum()
+    expected = copies.chance * len(part.rows) * distinct
     source = trace.source_of(min(alike)) if alike else None
     if source is None or len(alike) < CHANCE_MARGIN * expected:
         return

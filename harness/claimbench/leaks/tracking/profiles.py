@@ -1,7 +1,7 @@
 """What the data turns out to hold, once a run is over: labels, ids, dates, gaps and repeats."""
 
 import pickle
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -156,21 +156,26 @@ def _decides(column: pd.Series, labels: Labels) -> bool:
 
 
 def _copies(trace: Trace, tables: Mapping[int, pd.DataFrame]) -> list[Copies]:
-    """Rows with equal inputs, across all sources with the same columns."""
-    alike = defaultdict(list)
+    """Rows with equal inputs, across all sources that hold the same kind of table."""
+    alike: list[list[pd.DataFrame]] = []
     for first_row, table in tables.items():
         labels = trace.column_uses[first_row].labels
         hashable = [columns.level_count(column) < np.inf for _, column in table.items()]
         inputs = table.iloc[
             :, [at for at, is_kept in enumerate(hashable) if is_kept and at not in labels]
         ]
-        alike[tuple(inputs.columns)].append(inputs)
+        inputs = _with_distinct_names(inputs)
+        group = next((parts for parts in alike if _have_one_layout(parts[0], inputs)), None)
+        if group is None:
+            alike.append([inputs])
+        else:
+            group.append(inputs)
     found = []
-    for parts in alike.values():
-        table = pd.concat(parts)
+    for parts in alike:
+        table = pd.concat(parts, join="inner")
+        first = table.iloc[: len(parts[0])]
         is_id = [
-            columns.is_identifier(column) or columns.is_date(column)
-            for _, column in parts[0].items()
+            columns.is_identifier(column) or columns.is_date(column) for _, column in first.items()
         ]
         inputs = table.loc[:, ~np.array(is_id, bool)]
         if not inputs.shape[1]:
@@ -181,6 +186,29 @@ def _copies(trace: Trace, tables: Mapping[int, pd.DataFrame]) -> list[Copies]:
             chance = _chance_of_equal_rows(inputs[~content.duplicated()])
             found.append(Copies(content[repeated], identity, chance))
     return found
+
+
+def _with_distinct_names(table: pd.DataFrame) -> pd.DataFrame:
+    """Number the later columns of a repeated name, so that two tables can be aligned."""
+    seen: Counter[object] = Counter()
+    names = []
+    for name in table.columns:
+        names.append(f"{name}.{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return table.set_axis(names, axis="columns")
+
+
+def _have_one_layout(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    """Whether two tables have the same columns, but for a few that only one of them has.
+
+    One file often has a column that the other lacks, such as an index or an empty one.
+    """
+    if first.columns.equals(second.columns):
+        return True
+    # Columns that are known only by their places cannot be matched.
+    are_named = all(isinstance(name, str) for name in (*first.columns, *second.columns))
+    shared = first.columns.intersection(second.columns)
+    return are_named and len(shared) > max(first.shape[1], second.shape[1]) / 2
 
 
 def _chance_of_equal_rows(table: pd.DataFrame) -> float:
