@@ -1,6 +1,8 @@
 """Learning a codebook and naming every descriptor, beside faiss.
 
 The target is twice faiss's speed or, on a processor without AVX-512 VNNI, no less than its speed.
+The OpenBLAS in faiss's wheel takes a processor that it does not know for a very old one, which
+would flatter us. Set OPENBLAS_CORETYPE to the best kernel that yours can run.
 """
 
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from typing import Any
 import faiss
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin_min
+from threadpoolctl import threadpool_info
 
 from claimbench_reference import bovw
 from claimbench_reference.bovw import vnni
@@ -22,6 +25,8 @@ FAISS_ITERATIONS = 10  # its default of 25 is slower, and need not be paid for a
 def measure() -> Iterator[Result]:
     described = bovw.DenseSift().transform(load_scenes(0, "standard", data_source()).x_train)
     bovw.Codebook().fit(described[:10])  # so that no turn pays for compiling
+    kernels = {blas["architecture"] for blas in threadpool_info() if blas.get("architecture")}
+    yield Result("BLAS kernels", ", ".join(sorted(kernels)), "one for both", len(kernels) <= 1)
     for images, k in product([described[::10], described], [100, 400, 1600]):
         yield from _compare(images, k)
 

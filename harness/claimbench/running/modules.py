@@ -92,7 +92,7 @@ def _process_start() -> float:
     if sys.platform == "linux":
         # Linux counts from its boot, which psutil knows to the second only, in ticks rounded down.
         boot = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-        created += boot - psutil.boot_time() + 1 / os.sysconf("SC_CLK_TCK")
+        created += boot - float(psutil.boot_time()) + 1 / os.sysconf("SC_CLK_TCK")
     return created
 
 

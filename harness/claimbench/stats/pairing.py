@@ -143,12 +143,13 @@ def _by_unit(influences: list[Floats], units: Sequence[NDArray[Any]] | None) -> 
     labels, codes = np.unique(np.concatenate(list(distinct.values())), return_inverse=True)
     ends = np.cumsum([len(run) for run in distinct.values()])
     codes_of = dict(zip(distinct, np.split(codes, ends[:-1]), strict=True))
-    return np.stack(
+    sums = np.stack(
         [
             np.bincount(codes_of[id(run)], influence, len(labels))
             for run, influence in zip(units, influences, strict=True)
         ]
-    ) * math.sqrt(len(labels) / max(len(labels) - 1, 1))
+    )
+    return np.asarray(sums * math.sqrt(len(labels) / max(len(labels) - 1, 1)), np.float64)
 
 
 def _runs_differ(values: Floats, influence: Floats) -> bool:
