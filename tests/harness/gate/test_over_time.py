@@ -109,10 +109,11 @@ def test_slices_catch_a_drop_and_a_small_one_does_not_block(project, wrong, by, 
     assert shown in finished.out
 
 
-def test_gates_on_one_experiment_train_once_under_pytest(project, pytester):
+def test_gates_on_one_experiment_train_once_under_pytest(project):
     gate(project, 900, 900, "--update")
     project.calls()
-    pytester.runpytest_subprocess("coins.py", "-m", "gate").assert_outcomes(passed=3, deselected=1)
+    command = [sys.executable, "-m", "pytest", "coins.py", "-m", "gate"]
+    assert "3 passed, 1 deselected" in subprocess.check_output(command, text=True)
     assert project.calls() == ["trained"]
 
 
