@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from claimbench.stats.scores import Score
 from claimbench.stats.series import Floats
-from claimbench.stats.student import t_margin
+from claimbench.stats.student import t_margin, welch_freedom
 
 # Pairing by seed is sharp when a seed means the same on both sides; when it does not, the unpaired
 # test has twice the degrees of freedom. The narrower margin is used, so each gets part of the tail.
@@ -37,8 +37,8 @@ class Noise:
         total = self.variance + other.variance
         if not total:
             return Noise()
-        spread = sum((part.variance / total) ** 2 / part.freedom for part in (self, other))
-        return Noise(total, 1 / spread if spread else math.inf)
+        parts = (self.variance, self.freedom), (other.variance, other.freedom)
+        return Noise(total, welch_freedom(*parts))
 
     def margin(self, tail: float) -> float:
         return t_margin(self.variance, self.freedom, tail)
