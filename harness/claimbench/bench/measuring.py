@@ -78,7 +78,7 @@ def measuring(
 
         runner.on_run = note_run
         _load_first_splits(runner, plan)
-        carry_out(plan, suite, runner, machines, limit)
+        carry_out(plan, suite, code, measurement.inputs, runner, machines, limit)
 
         if edited := dependencies.edited():
             measurement.warnings.append(

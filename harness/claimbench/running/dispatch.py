@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from claimbench.errors import ClaimbenchError
 from claimbench.running.code import ProjectCode
-from claimbench.running.dependencies import imported_files, inputs_fingerprint
+from claimbench.running.dependencies import imported_files
 from claimbench.running.plan import Plan, rounds
 from claimbench.running.pools import Outcomes, Pool, cluster_pool, local_pool
 from claimbench.running.runner import Runner, by_dataset
@@ -47,15 +47,23 @@ class Machines:
 
 
 def carry_out(
-    plan: Plan, suite: Suite, runner: Runner, machines: Machines, limit: TimeLimit
+    plan: Plan,
+    suite: Suite,
+    code: ProjectCode,
+    inputs: str,
+    runner: Runner,
+    machines: Machines,
+    limit: TimeLimit,
 ) -> None:
-    """Fill ``runner.results`` with as much of the plan as the time limit allows."""
+    """Fill ``runner.results`` with as much of the plan as the time limit allows.
+
+    Workers must find this ``code``, and declared inputs with the fingerprint ``inputs``.
+    """
     if not machines.uses_workers:
         for seed, cells in _rounds_in_time(plan, limit):
             runner.run_seed(cells, seed, lambda cell: limit.allows(cell, runner.results.runs))
         return
-    code = ProjectCode(suite.file)
-    dispatcher = Dispatcher(_version(suite, code), runner, limit)
+    dispatcher = Dispatcher(_version(suite, code, inputs), runner, limit)
     with (
         cluster_pool(machines.scheduler, machines.timeout, _named_variables(suite, code))
         if machines.scheduler
@@ -143,12 +151,12 @@ def _rounds_in_time(plan: Plan, limit: TimeLimit) -> Iterator[tuple[int, list[Ce
     return itertools.takewhile(lambda _: not limit.has_passed(), rounds(plan))
 
 
-def _version(suite: Suite, code: ProjectCode) -> SuiteVersion:
+def _version(suite: Suite, code: ProjectCode, inputs: str) -> SuiteVersion:
     return SuiteVersion(
         target=str(suite.file) if suite.target.endswith(".py") else suite.target,
         name=suite.name,
         code=tuple(code.tables(suite).items()),
-        inputs=inputs_fingerprint(suite),
+        inputs=inputs,
         libraries=tuple(current_environment().libraries.items()),
     )
 
