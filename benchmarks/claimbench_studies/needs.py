@@ -2,7 +2,9 @@
 
 from claimbench import Need
 
-ARTICLE_DATA = Need("article-data", "the article's own data, which is unpublished")
+ARTICLE_DATA = Need(
+    "article-data", "the article's own data, which is unpublished", obtainable=False
+)
 REAL_SCALE = Need("real-scale", "real data at the article's scale")
 CONVERGED = Need("converged", "models trained to convergence")
 FULL_SIZE = Need("full size", "the full-size model")

@@ -7,7 +7,7 @@ False, or None where the runs cannot say.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from claimbench.stats.intervals import ERROR_RATE, Estimate
@@ -32,15 +32,22 @@ class Range:
     high: float
     strict: bool = False
     """The ends themselves are not allowed."""
+    worthwhile: "Range | None" = field(default=None, kw_only=True)
+    """The part of the range in which an effect is large enough to matter, if not all of it."""
 
     def allows(self, value: float) -> bool:
         """Whether ``value`` lies in the range."""
         return self.low < value < self.high if self.strict else self.low <= value <= self.high
 
     def decide(self, low: float, high: float) -> bool | None:
-        """True if an interval lies inside the range, False if outside, None if it straddles."""
+        """True if an interval lies inside the range, False if outside, None if it straddles.
+
+        An interval across the edge is also False if it holds no worthwhile value.
+        """
         if self.allows(low) and self.allows(high):
             return True
+        if self.worthwhile:
+            return self.worthwhile.decide(low, high)
         if self.strict:
             return False if high <= self.low or low >= self.high else None
         return False if high < self.low or low > self.high else None

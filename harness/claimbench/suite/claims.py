@@ -25,6 +25,8 @@ class Need:
         data's `Origin` must provide it.
     description
         What is needed, in words that complete "This run lacks ...".
+    obtainable
+        False if no reader can meet it, as with unpublished data. Reports count such claims apart.
 
     Examples
     --------
@@ -33,6 +35,7 @@ class Need:
 
     name: str
     description: str
+    obtainable: bool = True
 
 
 class Condition(NamedTuple):
@@ -54,6 +57,8 @@ class Claim:
     anywhere: bool = False
     note: str = ""
     if_refuted: str = ""
+    refuted_by: str = ""
+    own: bool = False
     expect: Verdict = "supported"
     same_test_set: bool | None = None
     printed: Printed | None = None
@@ -79,3 +84,4 @@ class Conclusion:
     text: str
     when: Mapping[str, Collection[str]]
     quantities: Mapping[str, Quantity]
+    table: str | None = None

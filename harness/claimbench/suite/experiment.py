@@ -6,8 +6,9 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 import msgspec
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PROFILES = ("quick", "standard", "full")
+Role = Literal["lead", "result", "background"]
+ROLES = get_args(Role)
 
 Details = dict["Cell", list[dict[str, Any]]]
 """For each cell, the `Detail` values of each seed."""
@@ -85,6 +88,16 @@ def readings_of(quantity: Quantity) -> list[Reading]:
     return [variable for variable in quantity.variables() if isinstance(variable, Reading)]
 
 
+@dataclass(frozen=True)
+class Plot:
+    """What a table's plot shows. `Experiment.plot` describes the fields."""
+
+    metrics: Sequence[str]
+    x: str | None = None
+    baselines: Mapping[Cell, Cell] = field(default_factory=dict)
+    """For each cell, the one that its gain is measured from."""
+
+
 @dataclass(eq=False)
 class Experiment:
     """A function run for every cell of a grid and every seed: one table of the report."""
@@ -101,6 +114,10 @@ class Experiment:
     figures: list[Callable[[Figure, Details], None]] = field(default_factory=list)
     listings: dict[str, str] = field(default_factory=dict)
     subtables: dict[str, list[str]] = field(default_factory=dict)
+    title: str = ""
+    role: Role = "result"
+    cites: str = "article"
+    chosen_plot: Plot | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -119,13 +136,48 @@ class Experiment:
             )
         return matches[0]
 
+    def plot(
+        self, *metrics: str, x: str | None = None, baseline: Mapping[str, Any] | None = None
+    ) -> None:
+        """Choose what this table's plot shows, in place of the report's own choice.
+
+        Parameters
+        ----------
+        *metrics : str
+            One panel for each. With none, no plot is drawn.
+        x : str, optional
+            A numeric grid parameter to draw curves along. By default, the one with the most
+            values, if it has at least three.
+        baseline : dict, optional
+            Show each row's paired difference from the row that has these grid values and otherwise
+            its own, in the plot and in the table. If there is no such row, it is the only row with
+            these values.
+
+        Examples
+        --------
+        >>> from claimbench import Suite
+        >>> @Suite("demo").experiment(grid={"kernel": ["linear", "rbf"], "C": [1, 10]})
+        ... def svm(kernel, C): ...
+        >>> svm.plot("accuracy", baseline={"kernel": "linear"})
+        """
+        values = [cell.params.get(x) for cell in self.cells] if x else []
+        if not all(isinstance(value, Real) for value in values):
+            raise SuiteError(f"x must name a grid parameter of {self.id} that is always a number.")
+        pairs = {cell: self._baseline_of(cell, baseline) for cell in self.cells} if baseline else {}
+        baselines = {cell: other for cell, other in pairs.items() if other is not cell}
+        self.chosen_plot = Plot(metrics, x, baselines)
+
+    def _baseline_of(self, cell: Cell, baseline: Mapping[str, Any]) -> Cell:
+        wanted = {**cell.params, **baseline}
+        return next((c for c in self.cells if c.params == wanted), None) or self.at(**baseline)
+
     def figure(self, draw: Drawing) -> Drawing:
         """Add ``draw(figure, details)`` to this table. Its docstring is the caption."""
         self.figures.append(draw)
         return draw
 
     def listing(self, title: str, source: str) -> None:
-        """Show the Python ``source`` above this table, under ``title``."""
+        """Show ``source``, which is Python or a unified diff, above this table under ``title``."""
         self.listings[title] = source
 
     def subtable(self, title: str, metrics: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """What a claim allows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from claimbench.errors import SuiteError
 from claimbench.stats.decisions import Range
@@ -46,18 +46,39 @@ def exactly(value: float) -> Rule:
     return about(value, within=0)
 
 
-def above(value: float) -> Rule:
+def above(value: float, *, margin: float = 0) -> Rule:
     """Allow anything greater than ``value``. A share is written from 0 to 1.
 
+    Parameters
+    ----------
+    value
+        The limit, which is not itself allowed.
+    margin
+        The smallest excess that matters. If no excess is shown and one this large is ruled out,
+        the claim is refuted. Without a margin, "no effect" stays inconclusive for ever.
+
+    Examples
+    --------
     >>> above(0.95).allows(0.95)
     False
+    >>> helps = above(0, margin=0.01)
+    >>> helps.decide(0.001, 0.02), helps.decide(-0.004, 0.006), helps.decide(-0.004, 0.02)
+    (True, False, None)
     """
-    return Rule(value, math.inf, strict=True)
+    worthwhile = Range(value + margin, math.inf) if _has_margin(margin) else None
+    return Rule(value, math.inf, strict=True, worthwhile=worthwhile)
 
 
-def below(value: float) -> Rule:
-    """Allow anything less than ``value``. A share is written from 0 to 1."""
-    return Rule(-math.inf, value, strict=True)
+def below(value: float, *, margin: float = 0) -> Rule:
+    """Allow anything less than ``value``. The ``margin`` is as for `above`."""
+    worthwhile = Range(-math.inf, value - margin) if _has_margin(margin) else None
+    return Rule(-math.inf, value, strict=True, worthwhile=worthwhile)
+
+
+def _has_margin(margin: float) -> bool:
+    if not 0 <= margin < math.inf:
+        raise SuiteError(f"A margin is a size, so it is finite and not negative: {margin}.")
+    return margin > 0
 
 
 def between(low: float, high: float) -> Rule:
@@ -92,7 +113,8 @@ def reported(
         sampling error of an accuracy on so many examples.
     difference
         The figure is a difference of accuracies. The two models are assumed to disagree on a tenth
-        of the examples.
+        of the examples. Whatever the tolerance, the difference must have the figure's sign, with
+        half of the figure as its margin (see `above`).
 
     Examples
     --------
@@ -110,6 +132,10 @@ def reported(
                 "Write 75% as 0.75."
             )
         within += Z95 * math.sqrt(variance / examples)
-    return Rule(
-        value - within, value + within, figure=value, precision=precision, examples=examples
-    )
+    low, high = value - within, value + within
+    rule = Rule(low, high, figure=value, precision=precision, examples=examples)
+    if not difference or not 0 < abs(value) <= within:
+        return rule
+    if value > 0:
+        return replace(rule, low=0, strict=True, worthwhile=Range(value / 2, high))
+    return replace(rule, high=0, strict=True, worthwhile=Range(low, value / 2))

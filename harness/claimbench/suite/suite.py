@@ -13,10 +13,12 @@ from claimbench.errors import SuiteError
 from claimbench.suite.claims import Claim, Conclusion, Condition, Need, Verdict
 from claimbench.suite.experiment import (
     PROFILES,
+    ROLES,
     Cell,
     Dataset,
     Experiment,
     Reading,
+    Role,
     readings_of,
     wanted_arguments,
 )
@@ -151,6 +153,9 @@ class Suite:
         seeds: int | Mapping[str, int] = 5,
         id: str | None = None,
         priority: int = 0,
+        title: str = "",
+        role: Role = "result",
+        cites: str = "article",
     ) -> Callable[[Callable[..., Any]], Experiment]:
         """Register a function that returns `Predictions` or a dict of metrics: one table.
 
@@ -171,6 +176,13 @@ class Suite:
         priority
             A bench finishes every seed of the tables with the lowest number before it starts the
             next. This matters with ``--minutes``.
+        title
+            The table's heading. By default, its id.
+        role
+            A "lead" table opens the report and the index. A "background" table, such as a check of
+            a library's behaviour, comes last.
+        cites
+            Whose figures are shown beside ours.
 
         Examples
         --------
@@ -189,6 +201,8 @@ class Suite:
         valid = [p in PROFILES and isinstance(n, int) and n > 0 for p, n in counts.items()]
         if not valid or not all(valid):
             raise SuiteError(f"seeds is a positive count, or one for each of {PROFILES}: {seeds}.")
+        if role not in ROLES:
+            raise SuiteError(f"role is one of {', '.join(ROLES)}, not {role!r}.")
         rows, declared_in = expand({} if grid is None else grid), calling_file()
 
         def register(function: Callable[..., Any]) -> Experiment:
@@ -199,6 +213,7 @@ class Suite:
             experiment = Experiment(
                 name, function, dataset, counts, wants, priority, declared_in, calling_place()
             )
+            experiment.title, experiment.role, experiment.cites = title, role, cites
             experiment.cells += [Cell(experiment, row) for row in rows]
             self.experiments[name] = experiment
             return experiment
@@ -216,6 +231,8 @@ class Suite:
         anywhere: bool = False,
         note: str = "",
         if_refuted: str = "",
+        refuted_by: str = "",
+        own: bool = False,
         expect: Verdict = "supported",
         same_test_set: bool | None = None,
     ) -> None:
@@ -241,6 +258,10 @@ class Suite:
             Shown under the claim.
         if_refuted
             Shown under it only if it is refuted.
+        refuted_by
+            The result that would refute it, in words that complete "Would be refuted by ...".
+        own
+            The write-up does not make this claim, so reports count it apart.
         expect
             The verdict that passes in ``claimbench verify`` and in pytest. Pin a claim that is
             known to be false with "refuted".
@@ -277,6 +298,8 @@ class Suite:
             anywhere=anywhere,
             note=note,
             if_refuted=if_refuted,
+            refuted_by=refuted_by,
+            own=own,
             expect=expect,
             same_test_set=same_test_set,
         )
@@ -417,7 +440,12 @@ class Suite:
         )
 
     def finding(
-        self, text: str, *, when: Mapping[str, str | Collection[str]], **quantities: Quantity
+        self,
+        text: str,
+        *,
+        when: Mapping[str, str | Collection[str]],
+        under: Experiment | None = None,
+        **quantities: Quantity,
     ) -> None:
         """Open the report with a sentence, if earlier claims get certain verdicts.
 
@@ -427,6 +455,8 @@ class Suite:
             The sentence. Each ``{name}`` in it is filled with that quantity's mean.
         when
             Maps a claim's id to the verdict that it must get, or to several that will do.
+        under
+            The table that the sentence sums up, to show it there instead.
         **quantities
             The quantities that the text names.
         """
@@ -443,7 +473,8 @@ class Suite:
         self._require_own(
             reading.cell for quantity in quantities.values() for reading in readings_of(quantity)
         )
-        self.conclusions.append(Conclusion(text, wanted, quantities))
+        self._require_own(under.cells if under else [])
+        self.conclusions.append(Conclusion(text, wanted, quantities, under.id if under else None))
 
     def gate(
         self,
