@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from claimbench.errors import SuiteError
 from claimbench.running.results import Results
@@ -48,6 +48,9 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
         return Framing(hypothesis, "here", comparison=comparison)
 
     _require_unit(quantity, rule, estimate.limits)
+    if estimate.origin in (rule.low, rule.high) and rule.strict:
+        # The claim is about the sign, which a log scale would take for granted.
+        estimate = replace(estimate, origin=None)
     series = results.series(quantity)
     tested = {r: series[r] for r in series if series[r].kind in ("score", "examples", "hits")}
     # exactly(1) says that a flag was always true. A range speaks of how often it would be.

@@ -1,6 +1,7 @@
 """The runs of one suite, gathered for statistics."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -17,6 +18,10 @@ from claimbench.stats.series import UNBOUNDED, Floats, Limits, MetricKind, Serie
 from claimbench.suite.experiment import Cell, Dataset, Reading, readings_of
 from claimbench.suite.metric_names import metric_range
 from claimbench.suite.quantity import Quantity
+
+TIMING_NAME = re.compile(
+    r"(.*[\W_])?(hours|latency|minutes|ms|(milli)?seconds|secs|time)(\)|[\W_]per[\W_].*)?", re.I
+)
 
 
 class _Examples(NamedTuple):
@@ -65,7 +70,11 @@ class Results:
         mean, slopes = quantity.linearise({reading: series[reading].mean for reading in series})
         found = estimate(mean, [Term(slopes[reading], series[reading]) for reading in series])
         limits = quantity.limits({reading: series[reading].limits for reading in series})
-        return replace(found, limits=limits)
+        found = replace(found, limits=limits)
+        origin = None if found.exact else _log_origin(quantity, series)
+        if origin is None:
+            return found
+        return found.on_log_scale(origin, _by_run(quantity, series, found.seeds))
 
     def deviation(self, quantity: Quantity) -> float:
         """The standard deviation of a quantity over its seeds; 0 if they agree."""
@@ -163,6 +172,36 @@ class Results:
         return Sampling(units, size, trusted, min(share, 1))
 
 
+def _log_origin(quantity: Quantity, series: dict[Reading, Series]) -> float | None:
+    """The origin of the log scale for timings and for ratios of positive readings, else None."""
+    divisors = {reading.metric for reading in series if reading in quantity.divisors()}
+    noisy = [values for values in series.values() if values.kind != "exact"]
+    if not divisors and not all(values.is_timing for values in noisy):
+        return None
+    # A few runs of a signed metric, such as a gain, can all be positive by luck.
+    positive = {
+        reading
+        for reading, values in series.items()
+        if values.values.min() > 0 and (reading.metric in divisors or _cannot_be_negative(values))
+    }
+    return quantity.origin(positive)
+
+
+def _cannot_be_negative(series: Series) -> bool:
+    """Whether its type or name says so, or else its mean is clearly above zero."""
+    if series.is_timing or series.limits[0] >= 0 or series.is_constant:
+        return True
+    spread = float(series.values.var(ddof=1))
+    return Estimate(series.mean, len(series.values), spread).interval()[0] > 0
+
+
+def _by_run(quantity: Quantity, series: dict[Reading, Series], seeds: int) -> Floats:
+    """The value that each seed gives a quantity."""
+    columns = {reading: np.resize(series[reading].values, seeds) for reading in series}
+    runs = ({reading: columns[reading][seed] for reading in series} for seed in range(seeds))
+    return np.array([quantity.linearise(run)[0] for run in runs])
+
+
 def _series(name: str, kind: MetricKind, runs: Sequence[Run], sampling: Sampling | None) -> Series:
     metrics = [run.outputs.metrics[name] for run in runs]
     values = np.array([metric.value for metric in metrics])
@@ -176,6 +215,7 @@ def _series(name: str, kind: MetricKind, runs: Sequence[Run], sampling: Sampling
         step=max(metric.step for metric in metrics),
         is_computed=all(run.outputs.predictions for run in runs) and name in METRICS,
         is_root="rmse" in name.lower(),
+        is_timing=kind in ("measured", "score") and bool(TIMING_NAME.fullmatch(name)),
     )
 
 

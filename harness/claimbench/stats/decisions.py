@@ -91,22 +91,46 @@ def _reproduces(estimate: Estimate, allowed: Range, figures: int) -> bool | None
     return True if gap <= REPRODUCED_WITHIN * math.sqrt(variance) else None
 
 
-def decide_claim(hypotheses: Sequence[Hypothesis], anywhere: bool) -> bool | None:
-    """Whether all the ``hypotheses`` hold or, with ``anywhere``, at least one.
+def decide_parts(hypotheses: Sequence[Hypothesis], anywhere: bool) -> list[bool | None]:
+    """The answer of each part of a claim, as it counts toward the verdict.
 
-    One hypothesis alone can settle a claim, so for that outcome they share the error rate. The
-    other outcome needs all of them to agree, and no such allowance.
+    One part alone can settle a claim: by failing or, with ``anywhere``, by holding. For that
+    outcome the parts share the error rate. The other needs all of them to agree, and so no such
+    allowance.
+
+    Parameters
+    ----------
+    hypotheses
+        The parts.
+    anywhere
+        The claim needs only one part to hold.
+
+    Examples
+    --------
+    >>> loss = Hypothesis(Estimate(-1.0, seeds=100, seed_variance=22.0), Range(0, math.inf))
+    >>> decide_parts([loss], anywhere=False), decide_parts([loss, loss], anywhere=False)
+    ([False], [None, None])
     """
     shared_rate = ERROR_RATE / len(hypotheses)
-    alone = [hypothesis.decide(shared_rate) for hypothesis in hypotheses]
-    together = [hypothesis.decide() for hypothesis in hypotheses]
-    if anywhere:
-        if any(holds is True for holds in alone):
-            return True
-        return False if all(holds is False for holds in together) else None
-    if any(holds is False for holds in alone):
+
+    def decide(hypothesis: Hypothesis) -> bool | None:
+        holds = hypothesis.decide()
+        settles_the_claim = holds == anywhere
+        if settles_the_claim and hypothesis.decide(shared_rate) != holds:
+            return None
+        return holds
+
+    return [decide(hypothesis) for hypothesis in hypotheses]
+
+
+def decide_claim(hypotheses: Sequence[Hypothesis], anywhere: bool) -> bool | None:
+    """Whether all the ``hypotheses`` hold or, with ``anywhere``, at least one."""
+    answers = decide_parts(hypotheses, anywhere)
+    if anywhere and True in answers:
+        return True
+    if not anywhere and False in answers:
         return False
-    return True if all(holds is True for holds in together) else None
+    return None if None in answers else all(answers)
 
 
 def seeds_to_decide(hypotheses: Sequence[Hypothesis], anywhere: bool) -> int | None:

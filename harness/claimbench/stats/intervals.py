@@ -26,6 +26,8 @@ ASSUMED_TEST_SIZE = 30
 """The size of a test set that the harness never saw."""
 ORDER_EVIDENCE = 3
 """The standard errors by which seeds must agree, example by example, to show a common order."""
+LARGEST_EXPONENT = 100
+"""Keeps the ends of an interval on a log scale finite."""
 
 
 class Term(NamedTuple):
@@ -54,10 +56,16 @@ class Estimate:
     limits: Limits = UNBOUNDED
     grain: float = 0.0
     """The size of the jumps between runs, where the quantity is seen to move in jumps."""
+    origin: float | None = None
+    """For a quantity on a log scale, the value that it never reaches: 0 for a/b, -1 for a/b - 1."""
+    log_variance: float = 0.0
+    """The variance, from one run to the next, of the log of its distance from the `origin`."""
 
     def interval(self, error_rate: float = ERROR_RATE) -> tuple[float, float]:
         """The two-sided interval, within the limits of the quantity."""
-        seed_part = self.seed_variance / self.seeds
+        distance = 0.0 if self.origin is None else self.mean - self.origin
+        # The delta method alone understates the spread of skewed runs.
+        seed_part = max(self.seed_variance, self.log_variance * distance**2) / self.seeds
         variance = seed_part + self.data_variance
         if variance == 0:
             known = self.exact or self.seeds > 1
@@ -68,7 +76,12 @@ class Estimate:
             data_part = self.data_variance, self.data_freedom
             freedom = welch_freedom((seed_part, seed_freedom), data_part)
         half = t_margin(variance, freedom, error_rate / 2)
-        return max(self.mean - half, self.limits[0]), min(self.mean + half, self.limits[1])
+        low, high = self.mean - half, self.mean + half
+        if distance:
+            factor = math.exp(min(half / abs(distance), LARGEST_EXPONENT))
+            origin = self.mean - distance
+            low, high = sorted([origin + distance / factor, origin + distance * factor])
+        return max(low, self.limits[0]), min(high, self.limits[1])
 
     @property
     def varies(self) -> bool:
@@ -78,6 +91,20 @@ class Estimate:
     def as_share_of_runs(self) -> "Estimate":
         """The same for a yes-or-no outcome, allowing for one more run each way."""
         return replace(self, seed_variance=self.seed_variance + 2 / self.seeds)
+
+    def on_log_scale(self, origin: float, runs: Floats) -> "Estimate":
+        """The same mean, with an interval that is symmetric in the log of its distance from origin.
+
+        Parameters
+        ----------
+        origin
+            The value that the quantity never reaches.
+        runs
+            The quantity's value in each run.
+        """
+        logs = np.log(np.abs(runs[runs != origin] - origin))
+        variance = float(np.var(logs - logs[0], ddof=1)) if len(logs) > 1 else 0.0
+        return replace(self, origin=origin, log_variance=variance)
 
     def on_this_data(self) -> "Estimate":
         """The same mean as a statement about the data at hand, with seed noise alone."""

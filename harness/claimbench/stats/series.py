@@ -37,6 +37,8 @@ class Series:
     """The harness computed it from predictions, so its influences are exact."""
     is_root: bool = False
     """It is the square root of a mean, as an RMSE is, which halves its relative error."""
+    is_timing: bool = False
+    """It is a duration, which noise stretches by factors and never makes negative."""
 
     @property
     def mean(self) -> float:

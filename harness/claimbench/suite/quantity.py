@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,21 @@ class Quantity:
     def keeps_unit(self) -> bool:
         """Whether it is only a sum or difference, and so in the unit of its variables."""
         return True
+
+    def divisors(self) -> list[Quantity]:
+        """The variables that it divides by."""
+        return []
+
+    def origin(self, positive: Container[Quantity]) -> float | None:
+        """The value from which it grows by factors, given which variables are ``positive``.
+
+        That is 0 for a sum, product or ratio of positive quantities, and -1 for ``a / b - 1``.
+        A difference of quantities has none.
+        """
+        return 0.0 if self._is_positive(positive) else None
+
+    def _is_positive(self, positive: Container[Quantity]) -> bool:
+        return self in positive
 
     def __add__(self, other: Quantity | float) -> Quantity:
         return Formula(self, "+", other)
@@ -107,6 +122,29 @@ class Formula(Quantity):
 
     def keeps_unit(self) -> bool:
         return self.operator in "+-" and all(side.keeps_unit() for side in self._quantities())
+
+    def divisors(self) -> list[Quantity]:
+        found = [variable for side in self._quantities() for variable in side.divisors()]
+        if self.operator == "/" and isinstance(self.right, Quantity):
+            found += self.right.variables()
+        return found
+
+    def origin(self, positive: Container[Quantity]) -> float | None:
+        divides_by_quantity = self.operator == "/" and isinstance(self.right, Quantity)
+        if divides_by_quantity or len(self._quantities()) == 2:
+            return super().origin(positive)
+        # Adding a number, or scaling by one, carries the origin along.
+        left, right = (
+            side.origin(positive) if isinstance(side, Quantity) else side
+            for side in (self.left, self.right)
+        )
+        return None if left is None or right is None else OPERATORS[self.operator](left, right)[0]
+
+    def _is_positive(self, positive: Container[Quantity]) -> bool:
+        return self.operator != "-" and all(
+            side._is_positive(positive) if isinstance(side, Quantity) else side > 0
+            for side in (self.left, self.right)
+        )
 
     def _quantities(self) -> list[Quantity]:
         return [side for side in (self.left, self.right) if isinstance(side, Quantity)]
