@@ -31,7 +31,8 @@ class Pool:
         seed
             Chooses the images.
         train, test
-            How many to take of each class. A class with fewer in all is split 2 to 1.
+            The most to take of each class. A class with fewer in all keeps at least a third for
+            testing.
         origin
             What the report says of the data.
         """

@@ -24,8 +24,10 @@ CLASSES = [
     "tallbuilding",
 ]
 LATER_CLASSES = ["bedroom", "industrial", "kitchen", "livingroom", "office", "store", "suburb"]
-PAPER_SIZES = (100, 110)  # the smallest of the 15 classes has 210 images
+# Training and test images a class.
 ARTICLE_SIZES, QUICK_SIZES = (150, 80), (45, 30)
+ALL_THE_REST = 310  # enough for Scene-15's largest class, of 410, and a bound on memory otherwise
+PAPER_SIZES, WHOLE_SIZES = (100, ALL_THE_REST), (150, ALL_THE_REST)
 ARTICLE_TRAINING_SET = 1200
 LONGEST_SIDE = 512
 KEYPOINT_SIZE = 16
@@ -42,13 +44,16 @@ SCENE_15 = Need("scene-15", "all 15 classes of Scene-15")
 ALL_PUBLISHED = Origin(
     "scene-15",
     "Scene-15, by Oliva and Torralba (2001), Fei-Fei and Perona (2005), and Lazebnik, Schmid and "
-    "Ponce (2006). Classes have equally many test images, so accuracy is the mean over classes.",
+    "Ponce (2006). Every image that is not trained on is tested, and accuracy is the mean over "
+    "classes.",
     fetch=FETCH,
 )
 DRAWN = Origin("drawn-scenes", "Generated line drawings.", stand_in=True, fetch=FETCH)
 
 
-def load_scenes(seed: int, profile: str, source: DataSource) -> Split:
+def load_scenes(
+    seed: int, profile: str, source: DataSource, sizes: tuple[int, int] = ARTICLE_SIZES
+) -> Split:
     """The article's split of the 8 classes, or of the user's own.
 
     Parameters
@@ -59,10 +64,11 @@ def load_scenes(seed: int, profile: str, source: DataSource) -> Split:
         "quick" takes fewer.
     source
         Where to look before the cache. With no data in either, drawings stand in.
+    sizes
+        The most training and test images a class, in any other profile than "quick".
     """
-    sizes = QUICK_SIZES if profile == "quick" else ARTICLE_SIZES
     pool, origin = _find(source, PUBLISHED, CLASSES)
-    split = pool.draw(seed, *sizes, origin)
+    split = pool.draw(seed, *(QUICK_SIZES if profile == "quick" else sizes), origin)
     if profile != "quick" and not origin.stand_in and len(split.x_train) >= ARTICLE_TRAINING_SET:
         origin = dataclasses.replace(origin, provides=frozenset([REAL_SCALE.name]))
     return dataclasses.replace(split, origin=origin)
