@@ -1,5 +1,6 @@
 """The content of a report, which is also its JSON format."""
 
+import contextlib
 import inspect
 import shlex
 from collections import Counter
@@ -10,13 +11,24 @@ from typing import Any, get_args
 
 import msgspec
 
+from claimbench.errors import SuiteError
+from claimbench.report.hypotheses import measure_quantity
 from claimbench.report.merging import Joined, TableOrigin
+from claimbench.report.plot_choice import choose_plot
 from claimbench.report.records import Provenance
 from claimbench.report.verdicts import Interval, Judgement, judge_claims, state_findings
 from claimbench.running.results import Results
 from claimbench.running.split_summary import SplitSummary
 from claimbench.suite.claims import Verdict
-from claimbench.suite.experiment import PROFILES, Cell, Dataset, Experiment
+from claimbench.suite.experiment import (
+    PROFILES,
+    Cell,
+    Dataset,
+    Experiment,
+    Plot,
+    Role,
+    params_label,
+)
 from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment
 from claimbench.support.files import FORMAT, Versioned, read_document
@@ -45,6 +57,9 @@ class Row(msgspec.Struct):
     remarks: dict[str, str]
     claims: list[str]
     error: str | None
+    baseline: dict[str, Any] | None = None
+    """The parameters of the row that its gains are measured from."""
+    gains: dict[str, Interval] = {}
 
 
 class FigureEntry(msgspec.Struct):
@@ -64,6 +79,24 @@ class Table(msgspec.Struct):
     hardware: list[str] = []
     other_code: bool = False
     """It was measured with other code than the suite had when this report was built."""
+    title: str = ""
+    role: Role = "result"
+    cites: str = "article"
+    findings: list[str] = []
+    plotted: list[str] = []
+    x: str | None = None
+    """The parameter that the plotted metrics are curves of, if they are."""
+
+    def gain_label(self) -> str:
+        """Names the rows that gains are measured from, by what they have in common."""
+        first, *others = [row.baseline for row in self.rows if row.baseline is not None]
+        shared = {
+            name: value
+            for name, value in first.items()
+            if all(other.get(name) == value for other in others)
+            and any(row.params.get(name) != value for row in self.rows)
+        }
+        return f"change from {params_label(shared) or 'its baseline'}"
 
 
 class Report(Versioned):
@@ -115,11 +148,14 @@ def build_report(suite: Suite, joined: Joined, code: Mapping[str, str | None]) -
     anchored: dict[Cell, list[str]] = {}
     for claim in suite.claims.values():
         anchored.setdefault(claim.cells()[0], []).append(claim.id)
-    tables = [
-        _table(experiment, results, anchored, joined.tables[id], code[id])
-        for id, experiment in suite.experiments.items()
-        if id in joined.tables
-    ]
+    findings, tables = state_findings(suite, results, claims), []
+    for id, experiment in suite.experiments.items():
+        if id in joined.tables:
+            plot = choose_plot(experiment, list(suite.claims.values()), results)
+            table = _table(experiment, plot, results, anchored, joined.tables[id])
+            table.other_code = joined.tables[id].code != code[id]
+            table.findings = findings.get(id, [])
+            tables.append(table)
     errors = [
         f"{cell}: {failure}"
         for cell, failure in results.failures.items()
@@ -142,7 +178,7 @@ def build_report(suite: Suite, joined: Joined, code: Mapping[str, str | None]) -
         claims=claims,
         errors=errors,
         workers=provenance.workers,
-        findings=state_findings(suite, results, claims),
+        findings=findings.get(None, []),
         reused=sum(bench.reused for bench in joined.benches),
         merged=merged,
     )
@@ -197,12 +233,15 @@ def _dataset(splits: list[SplitSummary]) -> DatasetEntry:
 
 def _table(
     experiment: Experiment,
+    plot: Plot,
     results: Results,
     anchored: dict[Cell, list[str]],
     origin: TableOrigin,
-    code: str | None,
 ) -> Table:
     rows = [_row(cell, results, anchored.get(cell, [])) for cell in experiment.cells]
+    for cell, row in zip(experiment.cells, rows, strict=True):
+        if baseline := plot.baselines.get(cell):
+            row.baseline, row.gains = baseline.params, _gains(cell, baseline, plot, results)
     seconds = sum(run.seconds for cell in experiment.cells for run in results.runs.get(cell, []))
     caption = inspect.getdoc(experiment.function) or ""
     return Table(
@@ -214,8 +253,21 @@ def _table(
         subtables=experiment.subtables,
         profile=origin.profile,
         hardware=sorted(origin.hardware),
-        other_code=origin.code != code,
+        title=experiment.title,
+        role=experiment.role,
+        cites=experiment.cites,
+        plotted=list(plot.metrics),
+        x=plot.x,
     )
+
+
+def _gains(cell: Cell, baseline: Cell, plot: Plot, results: Results) -> dict[str, Interval]:
+    gains = {}
+    for name in plot.metrics if {cell, baseline} <= results.runs.keys() else ():
+        gain = cell[name] - baseline[name]
+        with contextlib.suppress(SuiteError):  # the rows share no seed, or one lacks the metric
+            gains[name] = Interval.of(measure_quantity(gain, results), gain, results)
+    return gains
 
 
 def _row(cell: Cell, results: Results, claims: list[str]) -> Row:
@@ -229,8 +281,7 @@ def _row(cell: Cell, results: Results, claims: list[str]) -> Row:
             true = round(sum(output.metrics[name].value for output in outputs))
             row.remarks[name] = {0: "no", row.seeds: "yes"}.get(true, f"{true} of {row.seeds}")
         else:
-            percent = results.is_percentage(cell[name])
-            row.metrics[name] = Interval.of(results.estimate(cell[name]), percent)
+            row.metrics[name] = Interval.of(results.estimate(cell[name]), cell[name], results)
     for name in outputs[0].remarks if outputs else ():
         remarks = (output.remarks.get(name, "") for output in outputs)
         row.remarks[name] = "; ".join(dict.fromkeys(remarks))

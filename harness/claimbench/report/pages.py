@@ -1,64 +1,56 @@
-"""Reports as Markdown."""
+"""Reports as Markdown: a page for each suite, and the index of a folder."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from claimbench.report.model import DatasetEntry, Report, Row, Table
-from claimbench.report.verdicts import Interval, Judgement, Measurement
+from claimbench.report.evidence import evidence_lines
+from claimbench.report.grids import Grids, lay_out
+from claimbench.report.model import Report, Table
+from claimbench.report.scoreboard import STANDINGS, count_standings, standing
+from claimbench.report.verdicts import Judgement
 from claimbench.stats.intervals import ERROR_RATE
+from claimbench.suite.experiment import ROLES
 from claimbench.support import markup
 from claimbench.support.markup import escape
 
-Column = tuple[str, str]
-"""Its kind and its name, since a parameter and a metric may share a name."""
-
 MARKER = "<!-- Written by claimbench. Edits will be overwritten. -->"
-HOLDS = {True: " ✓", False: " ✗", None: " ?"}
+
+
+class ClaimView(NamedTuple):
+    claim: Judgement
+    label: str
+    evidence: list[str]
+
+
+class TableView(NamedTuple):
+    table: Table
+    grids: Grids
+    claims: list[ClaimView]
 
 
 def suite_page(report: Report) -> str:
-    verdicts = {claim.id: claim.verdict for claim in report.claims}
+    tables = sorted(report.tables, key=lambda table: ROLES.index(table.role))
+    ran = {table.id for table in tables}
     return markup.render(
         "report.md",
         marker=MARKER,
         report=report,
-        tally=tally(report),
         profiles=_profiles(report),
         other_code=[table.id for table in report.tables if table.other_code],
-        chance=_chance([report]),
-        scoreboard=_scoreboard(report.claims),
-        tables=[
-            {
-                "table": table,
-                "grids": _grids(table, verdicts),
-                "remarks": _common_remarks(table),
-                "claims": _evidence([claim for claim in report.claims if claim.table == table.id]),
-            }
-            for table in report.tables
-        ],
-        not_run=_evidence(
-            [c for c in report.claims if c.table not in {table.id for table in report.tables}]
-        ),
+        tables=[TableView(table, lay_out(table), _claims_of(report, table)) for table in tables],
+        not_run=_views(claim for claim in report.claims if claim.table not in ran),
+        **_scoreboard([report], linked=False),
     )
 
 
 def index_page(reports: Sequence[Report]) -> str:
-    overview = [
-        {
-            "Report": f"[{escape(report.title)}]({report.suite}.md)",
-            "Data": ", ".join(dict.fromkeys(map(_data_name, report.datasets))),
-            "Profile": ", ".join(_profiles(report)),
-            **{verdict: str(count) for verdict, count in report.tally().items()},
-        }
-        for report in reports
-    ]
+    """The lead tables, from the reports that have the most of them first, and the scoreboard."""
+    reports = sorted(reports, key=lambda report: -sum(t.role == "lead" for t in report.tables))
     return markup.render(
         "index.md",
         marker=MARKER,
-        reports=[(report, _scoreboard(report.claims)) for report in reports],
-        overview=markup.table(overview),
-        chance=_chance(reports),
+        reports=[(report, _profiles(report), _lead_tables(report)) for report in reports],
+        **_scoreboard(reports, linked=True),
     )
 
 
@@ -67,130 +59,56 @@ def tally(report: Report) -> str:
     return ", ".join(counts) or "no claims"
 
 
+def _lead_tables(report: Report) -> list[TableView]:
+    views = []
+    for table in [table for table in report.tables if table.role == "lead"] or report.tables[:1]:
+        telling = {*table.plotted, *(name for row in table.rows for name in row.article)}
+        grids = lay_out(table, only=telling if table.plotted else None)
+        views.append(TableView(table, grids, _claims_of(report, table)))
+    return views
+
+
 def _profiles(report: Report) -> list[str]:
-    return list(dict.fromkeys(t.profile or report.profile for t in report.tables)) or [
-        report.profile
-    ]
+    profiles = [table.profile or report.profile for table in report.tables]
+    return list(dict.fromkeys(profiles)) or [report.profile]
 
 
-def _data_name(data: DatasetEntry) -> str:
-    return f"{escape(data.name)} (**stand-in**)" if data.stand_in else escape(data.name)
+def _claims_of(report: Report, table: Table) -> list[ClaimView]:
+    return _views(claim for claim in report.claims if claim.table == table.id)
 
 
-def _chance(reports: Sequence[Report]) -> str:
-    count = sum(claim.by_chance for report in reports for claim in report.claims)
-    return (
-        f"Decided verdicts that rest on noisy measurements: {count}. Chance alone would make at "
-        f"most about {count * ERROR_RATE:.2g} of them wrong."
-    )
+def _views(claims: Iterable[Judgement]) -> list[ClaimView]:
+    ordered = sorted(claims, key=lambda claim: (claim.own, list(STANDINGS).index(standing(claim))))
+    return [ClaimView(claim, _label(claim), evidence_lines(claim)) for claim in ordered]
 
 
-def _scoreboard(claims: Sequence[Judgement]) -> str:
-    order = ["supported", "refuted", "inconclusive", "not-comparable", "not-run"]
-    rows = [
-        {"Verdict": _verdict(claim), "Claim": escape(claim.text), "Id": escape(claim.id)}
-        for claim in sorted(claims, key=lambda claim: order.index(claim.verdict))
-    ]
-    return markup.table(rows) if rows else ""
+def _label(claim: Judgement) -> str:
+    label = f"Supported {claim.scope}" if claim.scope else standing(claim)
+    if claim.verdict in ("supported", "refuted"):
+        label = f"**{label}**"
+    return f"{label} (our own claim)" if claim.own else label
 
 
-def _verdict(claim: Judgement) -> str:
-    decided = claim.verdict in ("supported", "refuted")
-    return f"**{claim.verdict}** {claim.scope}".strip() if decided else claim.verdict
-
-
-def _interval(value: Interval) -> str:
-    return markup.interval(value.mean, value.low, value.high, value.percent)
-
-
-def _allowed(part: Measurement) -> str:
-    low, high = (
-        None if end is None else _limit(end, part.measured.percent)
-        for end in (part.allowed_low, part.allowed_high)
-    )
-    if low is None or high is None:
-        return f"below {high}" if low is None else f"above {low}"
-    return low if low == high else f"{low} to {high}"
-
-
-def _limit(value: float, percent: bool) -> str:
-    """A typed limit, such as 0.9999, keeps its digits. A computed one is rounded."""
-    scaled, unit = (100 * value, "%") if percent else (value, "")
-    is_typed = math.isclose(float(f"{scaled:.6g}"), scaled, rel_tol=1e-12)
-    return f"{scaled:,.6g}{unit}" if is_typed else markup.with_unit(value, percent)
-
-
-def _evidence(claims: Sequence[Judgement]) -> list[tuple[Judgement, str, list[str]]]:
-    """Each claim with its verdict and a line for each of its parts."""
-    return [(claim, _verdict(claim), _part_lines(claim)) for claim in claims]
-
-
-def _part_lines(claim: Judgement) -> list[str]:
-    has_marks = len(claim.parts) > 1 and claim.verdict != "not-comparable"
-    return [
-        f"{escape(part.quantity)} = {_interval(part.measured)}; claimed: {_allowed(part)}"
-        + (HOLDS[part.holds] if has_marks else "")
-        for part in claim.parts
-    ]
-
-
-def _common_remarks(table: Table) -> dict[str, str]:
-    rows = [row for row in table.rows if row.seeds]
-    first = rows[0].remarks if rows else {}
-    return {k: v for k, v in first.items() if all(row.remarks.get(k) == v for row in rows)}
-
-
-def _grids(table: Table, verdicts: Mapping[str, str]) -> tuple[str, dict[str, str]]:
-    """The main grid, and that of each subtable by its title."""
-    percent = {name: value.percent for row in table.rows for name, value in row.metrics.items()}
-    cited = dict.fromkeys(name for row in table.rows for name in row.article)
-    rows = [_texts(row, percent, verdicts) for row in table.rows]
-    parameters = [("parameter", name) for row in table.rows for name in row.params]
-
-    def grid(metrics: Iterable[str], more: Sequence[Column] = ()) -> str:
-        columns = list(parameters)
-        for name in metrics:
-            if name in cited:
-                columns.append(("article", name))
-            if name in percent:
-                columns.append(("result", name))
-        headings = _headings(list(dict.fromkeys([*columns, *more])))
-        return markup.table(
-            [{heading: row.get(column, "") for column, heading in headings.items()} for row in rows]
-        )
-
-    common = _common_remarks(table)
-    remarks = [("result", name) for row in table.rows for name in row.remarks if name not in common]
-    apart = {name for names in table.subtables.values() for name in names}
-    main = grid(
-        (name for name in percent | cited if name not in apart),
-        [*remarks, ("count", "Seeds"), ("claims", "Verdict")],
-    )
-    return main, {
-        title: grid(names) for title, names in table.subtables.items() if percent.keys() & names
-    }
-
-
-def _texts(row: Row, percent: Mapping[str, bool], verdicts: Mapping[str, str]) -> dict[Column, str]:
-    texts = {("parameter", name): escape(value) for name, value in row.params.items()}
-    texts |= {("result", name): escape(value) for name, value in row.remarks.items()}
-    texts |= {("result", name): _interval(value) for name, value in row.metrics.items()}
-    for name, value in row.article.items():
-        texts["article", name] = f"{100 * value:g}%" if percent.get(name) else f"{value:g}"
-    verdict = "<br>".join(f"{escape(claim)}: {verdicts[claim]}" for claim in row.claims)
-    texts["count", "Seeds"] = str(row.seeds)
-    texts["claims", "Verdict"] = f"**error**: {escape(row.error)}" if row.error else verdict
-    return texts
-
-
-def _headings(columns: Sequence[Column]) -> dict[Column, str]:
-    """A heading for each column. Columns that would share one also show their kind."""
-    plain = {
-        (kind, name): f"{escape(name)}, article" if kind == "article" else escape(name)
-        for kind, name in columns
-    }
-    counts = Counter(plain.values())
+def _scoreboard(reports: Sequence[Report], *, linked: bool) -> dict[str, object]:
+    """A row for each write-up's claims and for the suite's own, and what the columns mean."""
+    counts = []
+    for own in (False, True):
+        for report in reports:
+            if claims := [claim for claim in report.claims if claim.own == own]:
+                counts.append((_row_title(report, own, linked), count_standings(claims)))
+    used = [name for name in STANDINGS if any(row[name] for _, row in counts)]
+    rows = [{"Claims": title} | {name: str(row[name]) for name in used} for title, row in counts]
+    noisy = sum(claim.by_chance for report in reports for claim in report.claims)
     return {
-        (kind, name): f"{heading} ({kind})" if counts[heading] > 1 else heading
-        for (kind, name), heading in plain.items()
+        "scoreboard": markup.table(rows) if rows else "",
+        "standings": {name: STANDINGS[name] for name in used},
+        "noisy": noisy,
+        "wrong_by_chance": f"{noisy * ERROR_RATE:.2g}",
     }
+
+
+def _row_title(report: Report, own: bool, linked: bool) -> str:
+    if not linked:
+        return "Our own" if own else "The write-up's"
+    link = f"[{escape(report.title)}]({report.suite}.md)"
+    return f"Our own, in {link}" if own else link

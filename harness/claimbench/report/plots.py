@@ -1,24 +1,39 @@
-"""The error-bar plot of a table, and any figure as an image."""
+"""A table's plot, as curves or as dots with error bars, and any figure as an image."""
 
 from __future__ import annotations
 
 import io
+import textwrap
 import warnings
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from claimbench.errors import SuiteError
 from claimbench.report.model import Row, Table
-from claimbench.suite.experiment import params_label
+from claimbench.report.verdicts import Interval
+from claimbench.stats.series import Floats
 from claimbench.support.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_PANELS = 4
 MOST_LABELS = 40
+MOST_TICKS = 10
+LOG_SCALE_RATIO = 30
+"""Values that differ by this factor or more are drawn on a log scale."""
+CITED_COLOUR = "#c23b22"
+COLOURS = ["#1f6fb2", "#e08e0b", "#2e8b57", "#7b52ab", "#6b6b6b", "#17a2b8", "#8c564b", "#d6709f"]
+
+
+class Point(NamedTuple):
+    """One row's value in one panel, and the cited figure if there is one."""
+
+    row: Row
+    value: Interval
+    cited: float | None
 
 
 def as_png(draw: Callable[[Figure], None]) -> bytes:
@@ -26,69 +41,177 @@ def as_png(draw: Callable[[Figure], None]) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    style = rc_context({"font.size": 9, "axes.spines.top": False, "axes.spines.right": False})
+    style = rc_context(
+        {
+            "font.size": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "grid.alpha": 0.3,
+            "legend.frameon": False,
+        }
+    )
     with style, warnings.catch_warnings():
         # This warning would print a character of the user's, such as an escape, as it is.
         warnings.filterwarnings("ignore", message="Glyph .* missing from")
         figure, image = Figure(layout="constrained"), io.BytesIO()
         draw(figure)
-        figure.savefig(image, format="png", dpi=100)
+        figure.savefig(image, format="png", dpi=110)
     return image.getvalue()
 
 
-def plot_rows(figure: Figure, table: Table) -> None:
-    """One panel a metric and one line a row, with the article's figures beside ours."""
-    rows = table.rows
+def plot_table(figure: Figure, table: Table) -> None:
+    """One panel for each plotted metric, with the cited figures beside ours."""
+    points = {name: _points(table, name) for name in table.plotted}
+    if table.x:
+        figure.set_size_inches(2.2 + 3.2 * len(points), 3.3)
+        panels = figure.subplots(1, len(points), squeeze=False)[0]
+        for panel, name in zip(panels, points, strict=True):
+            _draw_curves(panel, points[name], table, table.x)
+            panel.set_ylabel(_axis_label(table, name, points[name]), parse_math=False)
+    else:
+        drawn = {id(point.row) for each in points.values() for point in each}
+        rows = [row for row in table.rows if id(row) in drawn]
+        panels = _dot_panels(figure, len(points), [_row_label(table, row) for row in rows])
+        for panel, name in zip(panels, points, strict=True):
+            _draw_dots(panel, points[name], table, rows)
+            panel.set_xlabel(_axis_label(table, name, points[name], 36), parse_math=False)
     titles = {name: title for title, names in table.subtables.items() for name in names}
-    shown = telling_metrics(rows)[:MOST_PANELS]
-    labels = [printable(params_label(row.params))[:60] for row in rows]
+    for panel, name in zip(panels, points, strict=True):
+        panel.set_title(_plain(titles.get(name, ""), 40), fontsize="medium", parse_math=False)
+    _add_legend(figure, panels)
+
+
+def _points(table: Table, name: str) -> list[Point]:
+    if not any(name in row.metrics for row in table.rows):
+        raise SuiteError(f"{table.id} has no number called {name} to plot.")
+    if any(name in row.gains for row in table.rows):
+        rows = [row for row in table.rows if name in row.gains]
+        points = [Point(row, row.gains[name], _cited_gain(table, row, name)) for row in rows]
+        zero = Interval(0, 0, 0, points[0].value.percent)
+        baselines = [row for row in table.rows if any(r.baseline == row.params for r in rows)]
+        return points + [Point(row, zero, None) for row in baselines if table.x]
+    rows = [row for row in table.rows if name in row.metrics]
+    return [Point(row, row.metrics[name], row.article.get(name)) for row in rows]
+
+
+def _cited_gain(table: Table, row: Row, name: str) -> float | None:
+    baseline = next(other for other in table.rows if other.params == row.baseline)
+    if name in row.article and name in baseline.article:
+        return row.article[name] - baseline.article[name]
+    return None
+
+
+def _scaled(points: Sequence[Point]) -> Floats:
+    """Rows of means, low ends, high ends and cited figures. What is missing is NaN."""
+    columns = [(value.mean, value.low, value.high, cited) for _, value, cited in points]
+    return (100 if points[0].value.percent else 1) * np.array(columns, np.float64).T
+
+
+def _draw_curves(panel: Axes, points: Sequence[Point], table: Table, x: str) -> None:
+    curves: dict[str, list[Point]] = {}
+    for point in sorted(points, key=lambda point: point.row.params[x]):
+        curves.setdefault(_row_label(table, point.row), []).append(point)
+    for number, (label, curve) in enumerate(curves.items()):
+        places, colour = [point.row.params[x] for point in curve], COLOURS[number % len(COLOURS)]
+        mean, low, high, cited = _scaled(curve)
+        panel.plot(places, mean, "o-", c=colour, markersize=4, label=label or "ours, 95% interval")
+        panel.fill_between(places, low, high, color=colour, alpha=0.15, linewidth=0)
+        if not np.isnan(cited).all():
+            panel.plot(places, cited, "x--", c=CITED_COLOUR, label=_plain(table.cites))
+    ticks = sorted({point.row.params[x] for point in points})
+    if _is_geometric(ticks):
+        panel.set_xscale("log")
+    if len(ticks) <= MOST_TICKS:
+        panel.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
+        panel.set_xticks([], minor=True)
+    if _has_gains(points):
+        panel.axhline(0, c="black", linewidth=0.8)
+    elif _needs_log_scale(points):
+        panel.set_yscale("log")
+    panel.set_xlabel(_plain(x), parse_math=False)
+    panel.grid(axis="y")
+
+
+def _dot_panels(figure: Figure, count: int, labels: Sequence[str]) -> Sequence[Axes]:
     figure.set_size_inches(
-        1 + 0.075 * max(map(len, labels)) + 2.6 * len(shown),
-        1.2 + 0.26 * min(len(rows), MOST_LABELS),
+        1.6 + 0.07 * max(map(len, labels)) + 2.8 * count, 1.3 + 0.28 * min(len(labels), MOST_LABELS)
     )
-    panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
-    for panel, name in zip(panels, shown, strict=True):
-        _plot_metric(panel, name, rows)
-        if name in titles:
-            panel.set_xlabel(f"{panel.get_xlabel()}\n{titles[name]}", parse_math=False)
-    if len(rows) <= MOST_LABELS:
-        panels[0].set_yticks(range(len(rows)), labels, parse_math=False)
-    panels[0].set_ylim(len(rows) - 0.5, -0.5)
-    legend = {
+    panels = list(figure.subplots(1, count, sharey=True, squeeze=False)[0])
+    if len(labels) <= MOST_LABELS:
+        panels[0].set_yticks(range(len(labels)), labels, parse_math=False)
+    panels[0].set_ylim(len(labels) - 0.5, -0.5)
+    return panels
+
+
+def _draw_dots(panel: Axes, points: Sequence[Point], table: Table, rows: Sequence[Row]) -> None:
+    place_of = {id(row): place for place, row in enumerate(rows)}
+    places = [place_of[id(point.row)] for point in points]
+    mean, low, high, cited = _scaled(points)
+    errors = np.abs([mean - low, high - mean])
+    panel.errorbar(
+        mean, places, xerr=errors, fmt="o", c=COLOURS[0], capsize=3, label="ours, 95% interval"
+    )
+    if not np.isnan(cited).all():
+        panel.plot(cited, places, "x", c=CITED_COLOUR, label=_plain(table.cites))
+    if _has_gains(points):
+        panel.axvline(0, c="black", linewidth=0.8)
+    if not _has_gains(points) and _needs_log_scale(points):
+        panel.set_xscale("log")
+    else:
+        panel.locator_params(axis="x", nbins=5)
+    panel.grid(axis="x")
+
+
+def _has_gains(points: Sequence[Point]) -> bool:
+    return any(point.value in point.row.gains.values() for point in points)
+
+
+def _needs_log_scale(points: Sequence[Point]) -> bool:
+    values = _scaled(points)
+    least, most = np.nanmin(values), np.nanmax(values)
+    return bool(not points[0].value.percent and 0 < LOG_SCALE_RATIO * least <= most)
+
+
+def _is_geometric(values: Sequence[float]) -> bool:
+    """Whether sorted values are more evenly spaced on a log scale."""
+    if len(values) < 3 or values[0] <= 0:
+        return False
+    linear, logarithmic = np.diff(values), np.diff(np.log(values))
+    return bool(logarithmic.max() / logarithmic.sum() < linear.max() / linear.sum())
+
+
+def _row_label(table: Table, row: Row) -> str:
+    """The parameters that tell a row from the others in the plot. Words need no name."""
+    first = table.rows[0].params
+    words = [
+        value if isinstance(value, str) and len(row.params) == 1 else f"{name}={value}"
+        for name, value in row.params.items()
+        if name != table.x
+        and any(other.params.get(name) != first.get(name) for other in table.rows)
+    ]
+    return printable(", ".join(words))[:70]
+
+
+def _axis_label(table: Table, name: str, points: Sequence[Point], width: int = 40) -> str:
+    percent = points[0].value.percent
+    if not _has_gains(points):
+        return _plain(f"{name} (%)" if percent else name, width)
+    return _plain(f"{name}: {table.gain_label()}{' (points)' if percent else ''}", width)
+
+
+def _plain(text: str, width: int = 70) -> str:
+    return textwrap.fill(printable(text), width)
+
+
+def _add_legend(figure: Figure, panels: Sequence[Axes]) -> None:
+    handles = {
         label: handle
         for panel in panels
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(legend.values(), legend.keys(), loc="outside upper right", ncols=2, frameon=False)
-
-
-def telling_metrics(rows: list[Row]) -> list[str]:
-    names = dict.fromkeys(name for row in rows for name in row.metrics)
-    return [name for name in names if _is_telling(name, rows)]
-
-
-def _is_telling(name: str, rows: list[Row]) -> bool:
-    """Whether a metric has error bars, differs between rows, or has a figure to compare with."""
-    measured = [row.metrics[name] for row in rows if name in row.metrics]
-    ends = {end for value in measured for end in (value.mean, value.low, value.high)}
-    return len(ends) > 1 or any(name in row.article for row in rows)
-
-
-def _plot_metric(panel: Axes, name: str, rows: list[Row]) -> None:
-    measured = {place: row.metrics[name] for place, row in enumerate(rows) if name in row.metrics}
-    percent = all(value.percent for value in measured.values())
-    scale = 100 if percent else 1
-    ends = [(value.mean, value.low, value.high) for value in measured.values()]
-    mean, low, high = scale * np.array(ends, np.float64).T
-    errors = np.abs([mean - low, high - mean])
-    panel.errorbar(
-        mean, list(measured), xerr=errors, fmt="o", capsize=3, label="ours, 95% interval"
-    )
-    cited = {place: row.article[name] for place, row in enumerate(rows) if name in row.article}
-    if cited:
-        panel.plot(
-            scale * np.array(list(cited.values())), list(cited), "x", c="C3", label="article"
+    if len(handles) > 1:
+        legend = figure.legend(
+            handles.values(), handles.keys(), loc="outside upper center", ncols=3
         )
-    panel.set_xlabel(f"{name} (%)" if percent else name, parse_math=False)
-    panel.locator_params(axis="x", nbins=4)
-    panel.grid(axis="x", alpha=0.3)
+        for text in legend.get_texts():
+            text.set_parse_math(False)

@@ -13,8 +13,10 @@ from claimbench.stats.decisions import (
     DATA_MULTIPLES,
     Hypothesis,
     Question,
+    Range,
     data_to_decide,
     decide_claim,
+    decide_parts,
     seeds_to_decide,
 )
 from claimbench.stats.intervals import Estimate
@@ -22,7 +24,7 @@ from claimbench.suite.claims import Claim, Need, Verdict
 from claimbench.suite.experiment import Cell, readings_of
 from claimbench.suite.quantity import Quantity
 from claimbench.suite.suite import Suite
-from claimbench.support.markup import number
+from claimbench.support.markup import interval, number
 
 CommandFor = Callable[[list[Cell]], str]
 
@@ -34,12 +36,19 @@ class Interval(msgspec.Struct):
     low: float | None
     high: float | None
     percent: bool
+    points: bool = False
+    """It is a difference of percentages."""
 
     @classmethod
-    def of(cls, estimate: Estimate, percent: bool) -> "Interval":
-        """The interval of an ``estimate``, to be shown in ``percent`` or as it is."""
+    def of(cls, estimate: Estimate, quantity: Quantity, results: Results) -> "Interval":
+        """The interval of an ``estimate`` of a ``quantity``, in the quantity's unit."""
         low, high = estimate.interval()
-        return cls(estimate.mean, _finite(low), _finite(high), percent)
+        percent = results.is_percentage(quantity)
+        points = percent and len(readings_of(quantity)) > 1
+        return cls(estimate.mean, _finite(low), _finite(high), percent, points)
+
+    def text(self) -> str:
+        return interval(self.mean, self.low, self.high, self.percent, self.points)
 
 
 class Measurement(msgspec.Struct):
@@ -51,6 +60,8 @@ class Measurement(msgspec.Struct):
     allowed_low: float | None
     allowed_high: float | None
     holds: bool | None
+    """Its answer as that counts toward the verdict."""
+    margin: float | None = None
 
 
 class Judgement(msgspec.Struct):
@@ -71,6 +82,11 @@ class Judgement(msgspec.Struct):
     """The claim itself could not be evaluated."""
     question: Question | None = None
     """Whether it was judged on the data at hand, or for the population that it came from."""
+    anywhere: bool = False
+    refuted_by: str = ""
+    own: bool = False
+    unobtainable: bool = False
+    """It is not comparable, for lack of something that no reader can get."""
 
 
 def judge_claims(suite: Suite, results: Results, command_for: CommandFor) -> list[Judgement]:
@@ -106,7 +122,10 @@ def judge(claim: Claim, results: Results, command_for: CommandFor, figures: int 
 
 def _blank_judgement(claim: Claim) -> Judgement:
     table = claim.cells()[0].experiment.id
-    return Judgement(claim.id, claim.text, "not-run", "", table, claim.note)
+    judgement = Judgement(claim.id, claim.text, "not-run", "", table, claim.note)
+    judgement.anywhere, judgement.own = claim.anywhere, claim.own
+    judgement.refuted_by = claim.refuted_by
+    return judgement
 
 
 def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
@@ -117,13 +136,16 @@ def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
         judgement.broken, judgement.reason = True, f"{str(error).rstrip('.')} ({claim.place})."
         return judgement
     hypotheses = [framing.hypothesis for framing in framings]
+    answers = decide_parts(hypotheses, claim.anywhere)
     judgement.parts = [
-        _measurement(quantity, hypothesis, results)
-        for (quantity, _), hypothesis in zip(claim.conditions, hypotheses, strict=True)
+        _measurement(condition.quantity, hypothesis, holds, results)
+        for condition, hypothesis, holds in zip(claim.conditions, hypotheses, answers, strict=True)
     ]
 
     cells = claim.cells()
-    lacking = [need.description for need in claim.needs if not _is_met(need, cells, results)]
+    unmet = [need for need in claim.needs if not _is_met(need, cells, results)]
+    judgement.unobtainable = not all(need.obtainable for need in unmet)
+    lacking = [need.description for need in unmet]
     if claim.printed and any(s.origin.stand_in for cell in cells for s in results.splits_of(cell)):
         lacking.append("the data that the figure was measured on")
     if lacking:
@@ -153,16 +175,27 @@ def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
     return judgement
 
 
-def _measurement(quantity: Quantity, hypothesis: Hypothesis, results: Results) -> Measurement:
+def _measurement(
+    quantity: Quantity, hypothesis: Hypothesis, holds: bool | None, results: Results
+) -> Measurement:
     estimate, allowed = hypothesis.estimate, hypothesis.allowed
     return Measurement(
         str(quantity),
-        Interval.of(estimate, results.is_percentage(quantity)),
+        Interval.of(estimate, quantity, results),
         estimate.seeds,
         _finite(allowed.low),
         _finite(allowed.high),
-        hypothesis.decide(),
+        holds,
+        _margin(allowed),
     )
+
+
+def _margin(allowed: Range) -> float | None:
+    if not (worthwhile := allowed.worthwhile):
+        return None
+    if worthwhile.low != allowed.low:
+        return worthwhile.low - allowed.low
+    return allowed.high - worthwhile.high
 
 
 def _question_answered(claim: Claim, framings: Sequence[Framing], holds: bool) -> str:
@@ -214,10 +247,12 @@ def _what_would_decide(framings: Sequence[Framing], anywhere: bool) -> str:
     )
 
 
-def state_findings(suite: Suite, results: Results, claims: list[Judgement]) -> list[str]:
-    """The suite's findings that this run bears out, with its figures filled in."""
+def state_findings(
+    suite: Suite, results: Results, claims: list[Judgement]
+) -> dict[str | None, list[str]]:
+    """The findings that this run bears out, with its figures, by the table that they are under."""
     verdicts = {claim.id: claim.verdict for claim in claims}
-    sentences = []
+    sentences: dict[str | None, list[str]] = {}
     for conclusion in suite.conclusions:
         quantities = conclusion.quantities
         is_measured = all(
@@ -227,7 +262,7 @@ def state_findings(suite: Suite, results: Results, claims: list[Judgement]) -> l
         )
         if is_measured and all(verdicts[id] in wanted for id, wanted in conclusion.when.items()):
             figures = {name: _in_words(quantity, results) for name, quantity in quantities.items()}
-            sentences.append(conclusion.text.format_map(figures))
+            sentences.setdefault(conclusion.table, []).append(conclusion.text.format_map(figures))
     return sentences
 
 

@@ -11,7 +11,7 @@ from msgspec.json import encode
 from claimbench.errors import ClaimbenchError, FormatError
 from claimbench.report.model import FigureEntry, Report, Table, read_report
 from claimbench.report.pages import MARKER, index_page, suite_page
-from claimbench.report.plots import as_png, plot_rows, telling_metrics
+from claimbench.report.plots import as_png, plot_table
 from claimbench.running.loading import describe_failure
 from claimbench.running.results import Results
 from claimbench.suite.suite import Suite
@@ -74,13 +74,13 @@ def _draw_figures(
             if cell in results.runs
         }
         drawings = []
-        if telling_metrics(table.rows):
+        if table.plotted:
             plot = _figure_path(suite, table.id)
             is_same = table.id in drawn and _plotted(drawn[table.id]) == _plotted(table)
             if is_same and (out / plot).exists():  # plots are most of an unchanged rerun's time
                 table.figures.append(FigureEntry(plot, ""))
             else:
-                drawings.append((table.id, "", partial(plot_rows, table=table)))
+                drawings.append((table.id, "", partial(plot_table, table=table)))
         for draw in experiment.figures:
             name, caption = f"{table.id}-{draw.__name__}", inspect.getdoc(draw) or ""
             drawings.append((name, caption, partial(_call, draw, details)))
@@ -94,7 +94,7 @@ def _draw_figures(
 
 
 def _plotted(table: Table) -> bytes:
-    return encode([table.rows, table.subtables])
+    return encode([table.rows, table.subtables, table.plotted, table.x, table.cites])
 
 
 def _call(draw: Callable[..., None], details: object, figure: object) -> None:

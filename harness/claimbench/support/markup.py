@@ -41,7 +41,7 @@ def table(rows: Sequence[Mapping[str, str]], columns: Sequence[str] | None = Non
 
 def number(value: float, percent: bool = False) -> str:
     if percent:
-        return f"{100 * value:.1f}"
+        return f"{100 * value:z.1f}"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
@@ -49,8 +49,11 @@ def with_unit(value: float, percent: bool) -> str:
     return f"{number(value, percent)}%" if percent else number(value)
 
 
-def interval(mean: float, low: float | None, high: float | None, percent: bool) -> str:
-    text = with_unit(mean, percent)
+def interval(
+    mean: float, low: float | None, high: float | None, percent: bool, points: bool = False
+) -> str:
+    """A mean and its interval. A difference of percentages is in ``points``, and has a sign."""
+    text = f"{100 * mean:+z.1f} points" if points else with_unit(mean, percent)
     if low is None or high is None:
         return f"{text} (one seed)"
     ends = number(low, percent), number(high, percent)

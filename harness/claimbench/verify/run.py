@@ -20,7 +20,6 @@ from claimbench.running.store import DEFAULT_FOLDER
 from claimbench.suite.claims import Claim
 from claimbench.suite.experiment import PROFILES, Cell
 from claimbench.suite.suite import Suite
-from claimbench.support.markup import interval
 from claimbench.verify.update import Edit, apply_edits, edits_for
 
 
@@ -50,9 +49,7 @@ class CheckedClaim:
             return " ".join(filter(None, lines))
         if not claim.printed:
             for part in judgement.parts:
-                measured = part.measured
-                shown = interval(measured.mean, measured.low, measured.high, measured.percent)
-                lines.append(f"{part.quantity} = {shown}")
+                lines.append(f"{part.quantity} = {part.measured.text()}")
         return f"\n{'':<13}".join(filter(None, lines))
 
 
