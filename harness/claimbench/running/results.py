@@ -19,6 +19,7 @@ from claimbench.suite.experiment import Cell, Dataset, Reading, readings_of
 from claimbench.suite.metric_names import metric_range
 from claimbench.suite.quantity import Quantity
 
+ACCURACY_NAME = re.compile(r"(?<![a-z])acc", re.I)
 TIMING_NAME = re.compile(
     r"(.*[\W_])?(hours|latency|minutes|ms|(milli)?seconds|secs|time)(\)|[\W_]per[\W_].*)?", re.I
 )
@@ -111,8 +112,19 @@ class Results:
 
     def is_percentage(self, quantity: Quantity) -> bool:
         """Whether a quantity is an accuracy, or a sum or difference of accuracies."""
-        metrics = (self.runs[r.cell][0].outputs.metrics[r.metric] for r in readings_of(quantity))
-        return quantity.keeps_unit() and all(metric.kind == "hits" for metric in metrics)
+        return quantity.keeps_unit() and all(map(self._is_accuracy, readings_of(quantity)))
+
+    def _is_accuracy(self, reading: Reading) -> bool:
+        """Whether it is a share of hits, or else is named as an accuracy and lies from 0 to 1."""
+        name = reading.metric
+        metrics = [run.outputs.metrics[name] for run in self.runs[reading.cell]]
+        if metrics[0].kind == "hits":
+            return True
+        is_named_so = metric_range(name) == (0, 1) and bool(ACCURACY_NAME.search(name))
+        return is_named_so and all(
+            metric.kind in ("examples", "score", "measured") and 0 <= metric.value <= 1
+            for metric in metrics
+        )
 
     def _kind(self, reading: Reading) -> MetricKind:
         metrics = [run.outputs.metrics[reading.metric] for run in self.runs[reading.cell]]
@@ -206,6 +218,7 @@ def _series(name: str, kind: MetricKind, runs: Sequence[Run], sampling: Sampling
     metrics = [run.outputs.metrics[name] for run in runs]
     values = np.array([metric.value for metric in metrics])
     examples = [run.outputs.examples(name) for run in runs] if kind in ("hits", "examples") else []
+    is_named_as_timing = kind in ("measured", "score") and bool(TIMING_NAME.fullmatch(name))
     return Series(
         kind,
         values,
@@ -215,7 +228,7 @@ def _series(name: str, kind: MetricKind, runs: Sequence[Run], sampling: Sampling
         step=max(metric.step for metric in metrics),
         is_computed=all(run.outputs.predictions for run in runs) and name in METRICS,
         is_root="rmse" in name.lower(),
-        is_timing=kind in ("measured", "score") and bool(TIMING_NAME.fullmatch(name)),
+        is_timing=all(metric.is_duration for metric in metrics) or is_named_as_timing,
     )
 
 

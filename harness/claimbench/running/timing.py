@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from claimbench.suite.metrics import Measured
+from claimbench.suite.metrics import Duration, Measured
 from claimbench.suite.stage import using_stages
 
 _is_shared = ContextVar("is_shared", default=False)
@@ -50,4 +50,4 @@ def timed(action: Callable[[], object], *, repeats: int = 5, warmup: int = 1) ->
             started = time.perf_counter()
             action()
             seconds.append(time.perf_counter() - started)
-    return Measured(statistics.median(seconds[warmup:]))
+    return Duration(statistics.median(seconds[warmup:]))

@@ -36,6 +36,10 @@ class Measured(float):
     """
 
 
+class Duration(Measured):
+    """The seconds that `timed` gives, which are known to be positive whatever they are called."""
+
+
 @dataclass(frozen=True)
 class PerExample:
     """A metric's values on part of the test set, or on other examples.
@@ -83,6 +87,7 @@ class Metric(msgspec.Struct, frozen=True, omit_defaults=True):
     """The hashes of a `PerExample`'s examples."""
     step: float = 0.0
     """How far one example can move a metric that is computed from predictions."""
+    is_duration: bool = False
 
     def examples(self) -> NDArray[np.float64]:
         """The stored value of each example. `Outputs.examples` serves computed metrics too."""
@@ -171,6 +176,8 @@ def _metric(name: str, value: Any, expected: int | None) -> Metric:
             return Metric("exact", float(value))
         if array.dtype.kind == "b":
             return Metric("flag", float(array))
+        if isinstance(value, Duration):
+            return Metric("measured", float(value), is_duration=True)
         counted = isinstance(value, Measured) or array.dtype.kind != "f"
         return Metric("measured" if counted else "score", float(array))
     if array.shape != (expected,):

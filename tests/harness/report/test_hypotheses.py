@@ -170,3 +170,17 @@ def test_rows_that_cannot_be_matched_count_as_one_test_set_unless_they_are_fresh
     assert width() == pytest.approx(1, rel=0.05)
     assert width(fresh=True) == pytest.approx(1 / 5, rel=0.1)
     assert "fresh=True" in judge(scaled, three_quarters, above(0.74)).reason
+
+
+@pytest.mark.parametrize(
+    ("metric", "percent"),
+    [
+        ({"balanced-accuracy": np.linspace(-0.1, 1.2, 400)}, True),
+        ({"validation accuracy, C tuned": 0.8}, True),
+        ({"accuracy": 80.0}, False),
+        ({"accuracy drop": 0.8}, False),
+        ({"jaccard": 0.8}, False),
+    ],
+)
+def test_an_accuracy_is_shown_in_percent_however_it_was_averaged(metric, percent):
+    assert judge(fixed, constant(**metric), above(0.1)).parts[0].measured.percent is percent

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from claimbench import Exact, Measured, Suite, above, reported, run_verify
+from claimbench import Exact, Measured, Suite, above, reported, run_verify, timed
+from claimbench.running import timing
 
 SLOW, FAST = np.array([1.0, 9.0, 2.5]), np.array([0.2, 0.3, 0.1])
 GAIN = np.array([0.1, 0.5, 0.02])
@@ -70,6 +71,16 @@ def test_what_may_be_zero_or_negative_stays_on_a_linear_scale(quantity):
     low, mean, high = interval(quantity, gain=GAIN, stalled_seconds=[0, 1, 2], **TIMES)
     assert low < 0
     assert high - mean == pytest.approx(mean - low)
+
+
+def test_what_timed_gives_is_a_timing_under_any_name(monkeypatch):
+    medians = iter(SLOW)
+    monkeypatch.setattr(timing.statistics, "median", lambda seconds: next(medians))
+    suite = Suite("s")
+    main = suite.experiment(seeds=3, id="main")(lambda: {"dense": timed(lambda: None)})
+    suite.claim("c", "", main["dense"], above(1))
+    measured = run_verify(suite).claims[0].judgement.parts[0].measured
+    assert measured.low == pytest.approx(interval(lambda main: main["seconds"], seconds=SLOW)[0])
 
 
 def test_a_claim_about_the_sign_is_not_granted_by_the_scale():
