@@ -1,7 +1,7 @@
 """A table's rows as Markdown, with what they all share said once."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from claimbench.report.model import Row, Table
@@ -10,6 +10,7 @@ from claimbench.support.markup import escape
 
 Column = tuple[str, str]
 """Its kind and its name, since a parameter and a metric may share a name."""
+METRIC_COLUMNS = ("cited", "result", "cited gain", "gain")
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,12 @@ def lay_out(table: Table, only: Collection[str] | None = None) -> Grids:
             beside = f" ({escape(table.cites)}: {cited})" if cited else ""
             shared[name] = texts[0]["result", name] + beside
 
-    def grid(names: Iterable[str], more: Sequence[Column] = ()) -> str:
-        columns = [(kind, name) for name in names for kind in ("cited", "result", "gain")]
-        columns = [column for column in [*columns, *more] if any(column in row for row in texts)]
+    noisy = {name for row in ran for name, value in row.metrics.items() if not value.is_exact}
+
+    def grid(names: Sequence[str], more: Sequence[Column] = ()) -> str:
+        columns = [(kind, name) for name in names for kind in METRIC_COLUMNS]
+        columns += [*more, ("count", "Seeds")] if noisy.intersection(names) else more
+        columns = [column for column in columns if any(column in row for row in texts)]
         if not columns:
             return ""
         parameters = [("parameter", name) for row in table.rows for name in row.params]
@@ -48,13 +52,10 @@ def lay_out(table: Table, only: Collection[str] | None = None) -> Grids:
             [{heading: row.get(key, "") for key, heading in headings.items()} for row in texts]
         )
 
-    more = [("result", name) for name in remarks if name not in shared and only is None]
-    intervals = [value for row in ran for value in row.metrics.values()]
-    if any(value.low != value.high or value.low is None for value in intervals):
-        more.append(("count", "Seeds"))
-    main = grid((n for n in metrics if n not in apart and n not in shared), [*more, ("error", "")])
+    more = [("result", name) for name in remarks if name not in shared]
+    main = grid([n for n in metrics if n not in apart and n not in shared], [*more, ("error", "")])
     subtables = {
-        title: grid(name for name in names if name in metrics)
+        title: grid([name for name in names if name in metrics])
         for title, names in table.subtables.items()
     }
     subtables = {title: text for title, text in subtables.items() if text}
@@ -69,7 +70,7 @@ def _is_shared(remark: str, rows: Sequence[Row]) -> bool:
 def _is_constant(metric: str, rows: Sequence[Row]) -> bool:
     first = rows[0].metrics.get(metric), rows[0].article.get(metric)
     is_same = all((row.metrics.get(metric), row.article.get(metric)) == first for row in rows)
-    return is_same and first[0] is not None and first[0].low == first[0].high
+    return is_same and first[0] is not None and first[0].is_exact
 
 
 def _texts(row: Row, percent: dict[str, bool]) -> dict[Column, str]:
@@ -79,6 +80,9 @@ def _texts(row: Row, percent: dict[str, bool]) -> dict[Column, str]:
     texts |= {("gain", name): value.text() for name, value in row.gains.items()}
     for name, value in row.article.items():
         texts["cited", name] = f"{100 * value:g}%" if percent.get(name) else f"{value:,g}"
+    for name, value in row.article_gains.items():
+        in_points = f"{100 * value:+.1f} points"
+        texts["cited gain", name] = in_points if percent.get(name) else f"{value:+,g}"
     texts["count", "Seeds"] = str(row.seeds)
     if row.error:
         texts["error", ""] = f"**error**: {escape(row.error)}"
@@ -91,6 +95,8 @@ def _headings(table: Table, columns: Sequence[Column]) -> dict[Column, str]:
     for kind, name in columns:
         if kind == "cited":
             plain[kind, name] = f"{name}, {table.cites}"
+        elif kind == "cited gain":
+            plain[kind, name] = f"change, {table.cites}"
         elif kind == "gain":
             plain[kind, name] = table.gain_label()
         else:
@@ -98,5 +104,5 @@ def _headings(table: Table, columns: Sequence[Column]) -> dict[Column, str]:
     counts = Counter(plain.values())
     for (kind, name), heading in plain.items():
         if counts[heading] > 1:
-            plain[kind, name] = f"{name}: {heading}" if kind == "gain" else f"{heading} ({kind})"
+            plain[kind, name] = f"{name}: {heading}" if "gain" in kind else f"{heading} ({kind})"
     return {column: escape(heading) for column, heading in plain.items()}

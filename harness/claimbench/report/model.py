@@ -1,10 +1,9 @@
 """The content of a report, which is also its JSON format."""
 
-import contextlib
 import inspect
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -14,18 +13,18 @@ import msgspec
 from claimbench.errors import SuiteError
 from claimbench.report.hypotheses import measure_quantity
 from claimbench.report.merging import Joined, TableOrigin
-from claimbench.report.plot_choice import choose_plot
+from claimbench.report.plot_choice import choose_plot, claimed_differences
 from claimbench.report.records import Provenance
 from claimbench.report.verdicts import Interval, Judgement, judge_claims, state_findings
 from claimbench.running.results import Results
 from claimbench.running.split_summary import SplitSummary
-from claimbench.suite.claims import Verdict
+from claimbench.suite.claims import Claim, Verdict
 from claimbench.suite.experiment import (
     PROFILES,
     Cell,
     Dataset,
     Experiment,
-    Plot,
+    Reading,
     Role,
     params_label,
 )
@@ -60,6 +59,7 @@ class Row(msgspec.Struct):
     baseline: dict[str, Any] | None = None
     """The parameters of the row that its gains are measured from."""
     gains: dict[str, Interval] = {}
+    article_gains: dict[str, float] = {}
 
 
 class FigureEntry(msgspec.Struct):
@@ -145,14 +145,10 @@ def build_report(suite: Suite, joined: Joined, code: Mapping[str, str | None]) -
     command_for = partial(_command_for, suite, provenance)
     claims = judge_claims(suite, results, command_for)
     _set_apart_mixed_profiles(suite, claims, joined)
-    anchored: dict[Cell, list[str]] = {}
-    for claim in suite.claims.values():
-        anchored.setdefault(claim.cells()[0], []).append(claim.id)
     findings, tables = state_findings(suite, results, claims), []
     for id, experiment in suite.experiments.items():
         if id in joined.tables:
-            plot = choose_plot(experiment, list(suite.claims.values()), results)
-            table = _table(experiment, plot, results, anchored, joined.tables[id])
+            table = _table(experiment, list(suite.claims.values()), results, joined.tables[id])
             table.other_code = joined.tables[id].code != code[id]
             table.findings = findings.get(id, [])
             tables.append(table)
@@ -232,22 +228,30 @@ def _dataset(splits: list[SplitSummary]) -> DatasetEntry:
 
 
 def _table(
-    experiment: Experiment,
-    plot: Plot,
-    results: Results,
-    anchored: dict[Cell, list[str]],
-    origin: TableOrigin,
+    experiment: Experiment, claims: Sequence[Claim], results: Results, origin: TableOrigin
 ) -> Table:
-    rows = [_row(cell, results, anchored.get(cell, [])) for cell in experiment.cells]
-    for cell, row in zip(experiment.cells, rows, strict=True):
-        if baseline := plot.baselines.get(cell):
-            row.baseline, row.gains = baseline.params, _gains(cell, baseline, plot, results)
+    claims = [claim for claim in claims if any(c.experiment is experiment for c in claim.cells())]
+    rows = {cell: _row(cell, results) for cell in experiment.cells}
+    for claim in claims:
+        if row := rows.get(claim.cells()[0]):
+            row.claims.append(claim.id)
+    plot, differences = choose_plot(experiment, claims, results), claimed_differences(claims)
+    for cell, baseline in plot.baselines.items():
+        rows[cell].baseline = baseline.params
+        for name in plot.metrics:
+            if gain := _gain(cell[name], baseline[name], results):
+                rows[cell].gains[name] = gain
+            rule = differences.get((cell[name], baseline[name]))
+            if rule and rule.figure is not None:
+                rows[cell].article_gains[name] = rule.figure
+            elif name in cell.cited and name in baseline.cited:
+                rows[cell].article_gains[name] = cell.cited[name] - baseline.cited[name]
     seconds = sum(run.seconds for cell in experiment.cells for run in results.runs.get(cell, []))
     caption = inspect.getdoc(experiment.function) or ""
     return Table(
         experiment.id,
         caption,
-        rows,
+        list(rows.values()),
         round(seconds, 1),
         listings=experiment.listings,
         subtables=experiment.subtables,
@@ -261,19 +265,20 @@ def _table(
     )
 
 
-def _gains(cell: Cell, baseline: Cell, plot: Plot, results: Results) -> dict[str, Interval]:
-    gains = {}
-    for name in plot.metrics if {cell, baseline} <= results.runs.keys() else ():
-        gain = cell[name] - baseline[name]
-        with contextlib.suppress(SuiteError):  # the rows share no seed, or one lacks the metric
-            gains[name] = Interval.of(measure_quantity(gain, results), gain, results)
-    return gains
+def _gain(reading: Reading, baseline: Reading, results: Results) -> Interval | None:
+    if reading.cell not in results.runs or baseline.cell not in results.runs:
+        return None
+    gain = reading - baseline
+    try:
+        return Interval.of(measure_quantity(gain, results), gain, results)
+    except SuiteError:  # the rows share no seed, or one lacks the metric
+        return None
 
 
-def _row(cell: Cell, results: Results, claims: list[str]) -> Row:
+def _row(cell: Cell, results: Results) -> Row:
     outputs = [run.outputs for run in results.runs.get(cell, [])]
     cited = {name: float(figure) for name, figure in cell.cited.items()}
-    row = Row(cell.params, len(outputs), {}, cited, {}, claims, results.failures.get(cell))
+    row = Row(cell.params, len(outputs), {}, cited, {}, [], results.failures.get(cell))
     if cell in results.unavailable:
         row.remarks["Not run"], row.error = results.failures[cell], None
     for name, metric in outputs[0].metrics.items() if outputs else ():

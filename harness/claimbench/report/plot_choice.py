@@ -1,6 +1,6 @@
 """What a table's plot should show, where its author has not said."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
 
@@ -8,6 +8,7 @@ from claimbench.running.results import Results
 from claimbench.suite.claims import Claim
 from claimbench.suite.experiment import Cell, Experiment, Plot, Reading, params_key
 from claimbench.suite.quantity import Formula
+from claimbench.suite.rules import Rule
 
 MOST_PANELS = 3
 MOST_CURVES = 8
@@ -20,17 +21,14 @@ def choose_plot(experiment: Experiment, claims: Sequence[Claim], results: Result
         return replace(plot, x=plot.x or _swept_parameter(experiment.cells))
     cells = [cell for cell in experiment.cells if cell in results.runs]
     varying = _varying_metrics(cells, results)
-    claimed = {
-        reading.metric
-        for claim in claims
-        for reading in claim.readings()
-        if reading.cell.experiment is experiment
-    }
+    claimed = {reading.metric for claim in claims for reading in claim.readings()}
     metrics = ([name for name in varying if name in claimed] or varying)[:MOST_PANELS]
     if x := _swept_parameter(experiment.cells):
         return Plot(metrics, x)
     differences = [
-        (left, right) for left, right in _differences(claims) if left.cell.experiment is experiment
+        (left, right)
+        for left, right in claimed_differences(claims)
+        if left.cell.experiment is experiment
     ]
     baselines = {left.cell: right.cell for left, right in reversed(differences)}
     if {*baselines, *baselines.values()} != set(cells):  # some rows would be left out
@@ -64,12 +62,17 @@ def _swept_parameter(cells: Sequence[Cell]) -> str | None:
     return x if curves <= MOST_CURVES and len(cells) >= FEWEST_POINTS * curves else None
 
 
-def _differences(claims: Sequence[Claim]) -> Iterable[tuple[Reading, Reading]]:
-    """The claimed differences of one metric between two rows of one table."""
-    for claim in claims:
-        for quantity, _ in claim.conditions:
-            match quantity:
-                case Formula(Reading() as left, "-", Reading() as right) if (
-                    left.metric == right.metric and left.cell.experiment is right.cell.experiment
-                ):
-                    yield left, right
+def claimed_differences(claims: Sequence[Claim]) -> dict[tuple[Reading, Reading], Rule]:
+    """The claimed differences of one metric between two rows of one table.
+
+    Where several claims are about one difference, the rule is the first that gives a figure.
+    """
+    rules: dict[tuple[Reading, Reading], Rule] = {}
+    for quantity, rule in (condition for claim in claims for condition in claim.conditions):
+        match quantity:
+            case Formula(Reading() as left, "-", Reading() as right) if (
+                left.metric == right.metric and left.cell.experiment is right.cell.experiment
+            ):
+                if (left, right) not in rules or rules[left, right].figure is None:
+                    rules[left, right] = rule
+    return rules

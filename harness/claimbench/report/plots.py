@@ -86,19 +86,12 @@ def _points(table: Table, name: str) -> list[Point]:
         raise SuiteError(f"{table.id} has no number called {name} to plot.")
     if any(name in row.gains for row in table.rows):
         rows = [row for row in table.rows if name in row.gains]
-        points = [Point(row, row.gains[name], _cited_gain(table, row, name)) for row in rows]
+        points = [Point(row, row.gains[name], row.article_gains.get(name)) for row in rows]
         zero = Interval(0, 0, 0, points[0].value.percent)
         baselines = [row for row in table.rows if any(r.baseline == row.params for r in rows)]
         return points + [Point(row, zero, None) for row in baselines if table.x]
     rows = [row for row in table.rows if name in row.metrics]
     return [Point(row, row.metrics[name], row.article.get(name)) for row in rows]
-
-
-def _cited_gain(table: Table, row: Row, name: str) -> float | None:
-    baseline = next(other for other in table.rows if other.params == row.baseline)
-    if name in row.article and name in baseline.article:
-        return row.article[name] - baseline.article[name]
-    return None
 
 
 def _scaled(points: Sequence[Point]) -> Floats:

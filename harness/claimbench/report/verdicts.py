@@ -47,6 +47,10 @@ class Interval(msgspec.Struct):
         points = percent and len(readings_of(quantity)) > 1
         return cls(estimate.mean, _finite(low), _finite(high), percent, points)
 
+    @property
+    def is_exact(self) -> bool:
+        return self.low is not None and self.low == self.high
+
     def text(self) -> str:
         return interval(self.mean, self.low, self.high, self.percent, self.points)
 
