@@ -1,13 +1,16 @@
 """The histogram intersection kernel, and an SVM for any precomputed kernel."""
 
+import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
+from claimbench_reference.bovw.quantised import Floats
 from claimbench_reference.parallel import thread_map
 
-BLOCK = 128  # bins compared at a time, so that their minima stay in cache
+BINS_AT_ONCE = 64  # few, so that they stay in cache while every row of a task visits them
+ROWS_PER_TASK = 128
 
 
 def intersection_kernel(left: ArrayLike, right: ArrayLike) -> NDArray[np.float32]:
@@ -25,21 +28,28 @@ def intersection_kernel(left: ArrayLike, right: ArrayLike) -> NDArray[np.float32
     >>> intersection_kernel([[1, 0, 3]], [[2, 2, 2], [0, 4, 0]]).tolist()
     [[3.0, 0.0]]
     """
-    rows, by_bin = np.asarray(left, np.float32), np.asarray(right, np.float32).T.copy()
+    rows, by_bin = np.asarray(left, np.float32, order="C"), np.asarray(right, np.float32).T.copy()
     if rows.ndim != 2 or by_bin.ndim != 2 or rows.shape[1] != len(by_bin):
         raise ValueError(f"Rows must be equally wide, not {rows.shape} and {by_bin.T.shape}.")
     if min(rows.min(initial=0), by_bin.min(initial=0)) < 0:
         raise ValueError("The intersection kernel takes histograms, which are never negative.")
 
-    def intersect(row: NDArray[np.float32]) -> NDArray[np.float32]:
-        occupied, total = np.flatnonzero(row), np.zeros(by_bin.shape[1], np.float32)
-        for start in range(0, len(occupied), BLOCK):
-            bins = occupied[start : start + BLOCK]
-            others = by_bin[bins]
-            total += np.minimum(others, row[bins, None], out=others).sum(axis=0)
-        return total
+    parts = [rows[start : start + ROWS_PER_TASK] for start in range(0, len(rows), ROWS_PER_TASK)]
+    return np.concatenate(thread_map(lambda part: _sum_minima(part, by_bin), parts))
 
-    return np.stack(thread_map(intersect, rows))
+
+@numba.njit(nogil=True, cache=True)
+def _sum_minima(rows: Floats, by_bin: Floats) -> Floats:
+    totals = np.zeros((len(rows), by_bin.shape[1]), np.float32)
+    for start in range(0, len(by_bin), BINS_AT_ONCE):
+        for row in range(len(rows)):
+            total = totals[row]
+            for bin_ in range(start, min(start + BINS_AT_ONCE, len(by_bin))):
+                share, others = rows[row, bin_], by_bin[bin_]
+                if share:
+                    for other in range(len(others)):
+                        total[other] += min(share, others[other])
+    return totals
 
 
 def kernel_svm(C: float = 1.0) -> OneVsRestClassifier:
