@@ -1,4 +1,4 @@
-"""Mini-batch k-means (Sculley, 2010).
+"""Mini-batch k-means (Sculley, 2010), and Lloyd's k-means for a small sample.
 
 Usage
 -----
@@ -54,11 +54,8 @@ def minibatch_kmeans(
     -------
     centres : float32 array of shape (k, width)
     """
-    if k < 1:
-        raise ValueError(f"k must be at least 1, not {k}.")
     first = draw(max(batch_size, 10 * k))
-    if len(first) < k:
-        raise ValueError(f"{k} centres need at least {k} points, but there are {len(first)}.")
+    _require_enough(first, k)
     centres, seeded_distance = _seed_centres(first, k, rng)
     weights = np.zeros(k, np.float32)
     for step in range(steps or 30 + k // 10):
@@ -74,6 +71,43 @@ def minibatch_kmeans(
         if steps is None and mean_move <= SETTLED * seeded_distance:
             break
     return centres
+
+
+def lloyd_kmeans(points: Quantised, k: int, rng: np.random.Generator, steps: int = 100) -> Floats:
+    """Find centres by Lloyd's algorithm, starting from random points.
+
+    Parameters
+    ----------
+    points : Quantised
+    k : int
+        The number of centres. One that wins no point stays where it is.
+    rng : numpy.random.Generator
+    steps : int, default 100
+        The most passes over the points. It stops sooner if a pass moves no centre.
+
+    Returns
+    -------
+    centres : float32 array of shape (k, width)
+    """
+    _require_enough(points, k)
+    centres = points[rng.choice(len(points), k, replace=False)].floats()
+    for _ in range(steps):
+        labels, _ = _assign(points, centres)
+        counts = np.bincount(labels, minlength=k).astype(np.float32)[:, None]
+        sums = np.zeros_like(centres)
+        points.add_to(sums, labels)
+        means = np.divide(sums, counts, out=centres.copy(), where=counts > 0)
+        if np.array_equal(means, centres):
+            break
+        centres = means
+    return centres
+
+
+def _require_enough(points: Quantised, k: int) -> None:
+    if k < 1:
+        raise ValueError(f"k must be at least 1, not {k}.")
+    if len(points) < k:
+        raise ValueError(f"{k} centres need at least {k} points, but there are {len(points)}.")
 
 
 def _assign(points: Quantised, centres: Floats) -> tuple[Labels, Floats]:
