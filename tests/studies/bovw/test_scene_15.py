@@ -21,7 +21,7 @@ def test_the_words_owe_nothing_to_the_test_images(small_split):
 
 
 def test_each_change_of_vocabulary_gives_another_kernel(small_split):
-    vocabularies = {vocabulary for vocabulary, _ in scene_15.CHANGES.values()}
+    vocabularies = {vocabulary for vocabulary, _ in scene_15.METHODS.values()}
     training_images = small_split.x_train * 2  # more than the 50 that the words are learned from
     data = dataclasses.replace(small_split, x_train=training_images, y_train=None)
     found = {kernels(data, 0, vocabulary)["flat"][0].tobytes() for vocabulary in vocabularies}
@@ -35,13 +35,14 @@ def test_validation_chooses_the_smallest_c_that_fits_a_rare_class():
 
 
 @pytest.mark.parametrize(
-    ("change", "validated"), [(scene_15.BLUR, Vocabulary()), (scene_15.TOGETHER, None)]
+    ("method", "validated_with"),
+    [(scene_15.BLUR, scene_15.AUTHORS), (scene_15.TOGETHER, scene_15.TOGETHER)],
 )
-def test_c_is_chosen_anew_only_where_the_change_says_how(
-    small_split, monkeypatch, change, validated
+def test_c_is_chosen_anew_only_where_the_method_says_how(
+    small_split, monkeypatch, method, validated_with
 ):
     seen = []
     monkeypatch.setattr(scene_15, "choose_c", lambda kernel, *_: seen.append(kernel) or 7)
-    assert scene_15.classify(small_split, 0, change, "flat")["C used"] == "7"
-    expected, _ = kernels(small_split, 0, validated or scene_15.CHANGES[change][0])["flat"]
-    np.testing.assert_array_equal(seen, [expected])
+    assert scene_15.classify(small_split, 0, method, "flat")["C used"] == "7"
+    vocabulary, _ = scene_15.METHODS[validated_with]
+    np.testing.assert_array_equal(seen, [kernels(small_split, 0, vocabulary)["flat"][0]])

@@ -20,7 +20,7 @@ TOLERANCE, MARGIN = 0.015, 0.01
 ACCURACY = "balanced-accuracy"
 COMPARABLE = ("supported", "refuted", "inconclusive")
 
-NONE, TOGETHER = "none", "1 to 5 together"
+AUTHORS, TOGETHER = "the authors'", "1 to 5 together"
 BLUR = "1. blur of 1"
 GRID = "2. grid from the corner"
 SAMPLE = "3. words from all training images"
@@ -29,8 +29,8 @@ ONE_VALIDATION = "5. C from one 4-fold validation"
 MIRRORED, MIRRORED_GRID = "mirrored border", "mirrored border, and 2"
 BRIEF_VALIDATION = Validation((0.1, 0.3, 1, 3, 10), repeats=1)
 
-CHANGES: dict[str, tuple[Vocabulary, Validation | None]] = {
-    NONE: (Vocabulary(), None),
+METHODS: dict[str, tuple[Vocabulary, Validation | None]] = {
+    AUTHORS: (Vocabulary(), None),
     BLUR: (Vocabulary(blur=1), None),
     GRID: (Vocabulary(centred=False), None),
     SAMPLE: (Vocabulary(codebook_images=None), None),
@@ -45,12 +45,12 @@ CHANGES: dict[str, tuple[Vocabulary, Validation | None]] = {
     "faint patches normalised": (Vocabulary(faint_length=0), None),
     "C of 1,000": (Vocabulary(), Validation((1000,))),
 }
-"""A change with no validation of its own keeps the C that the unchanged method chose."""
+"""A method with no validation of its own keeps the C that was chosen for the authors'."""
 
 
-def classify(data: Split, seed: int, change: str, histogram: str) -> dict[str, object]:
-    """The metrics of one of `CHANGES`, with one of `LEVELS`."""
-    vocabulary, validation = CHANGES[change]
+def classify(data: Split, seed: int, method: str, histogram: str) -> dict[str, object]:
+    """The metrics of one of `METHODS`, with one of `LEVELS`."""
+    vocabulary, validation = METHODS[method]
     train, test = kernels(data, seed, vocabulary)[histogram]
     validated = train if validation else kernels(data, seed, Vocabulary())[histogram][0]
     C = choose_c(validated, data.y_train, seed, validation or Validation())
@@ -65,18 +65,18 @@ def scene_15(data: Split, seed: int, histogram: str) -> dict[str, object]:
     intersection kernel. Each split trains on 100 images a class and tests on the rest, and balanced
     accuracy is the mean over classes. The code has no SVM, so four rounds of 4-fold validation
     choose C from 1, 2, 4, ... 32."""
-    return classify(data, seed, NONE, histogram)
+    return classify(data, seed, AUTHORS, histogram)
 
 
-def scene_15_changes(data: Split, seed: int, change: str, histogram: str) -> dict[str, object]:
+def scene_15_changes(data: Split, seed: int, method: str, histogram: str) -> dict[str, object]:
     """The same method and splits, with a step changed. Changes 1 to 5 are easy to make unawares:
     1 is the default of the authors' function, and 2 to 5 are ordinary choices of a pipeline.
     The grid from the corner has 30 x 30 patches on 256 pixels, not 31 x 31, and none on the bottom
     or right border. The authors' filter sees black beyond the border, so a patch there records how
     bright that side of the image is; their release of 2012 mirrors the image instead. The one
     4-fold validation chooses from 0.1, 0.3, 1, 3 and 10. A row that does not change how C is chosen
-    keeps the C of the unchanged method."""
-    return classify(data, seed, change, histogram)
+    keeps the C of the authors' method."""
+    return classify(data, seed, method, histogram)
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
@@ -94,13 +94,13 @@ def add_to(suite: Suite, data: Dataset) -> None:
 
     changes = suite.experiment(
         data,
-        grid={"histogram": LEVELS, "change": CHANGES},
+        grid={"histogram": LEVELS, "method": METHODS},
         seeds=SEEDS,
         id="scene-15-changes",
         title="Scene-15, with one step changed at a time",
         cites=CITATION,
     )(scene_15_changes)
-    changes.plot(ACCURACY, baseline={"change": NONE})
+    changes.plot(ACCURACY, baseline={"method": AUTHORS})
     _claim_causes(suite, changes)
 
 
@@ -143,13 +143,9 @@ def _claim_figures(suite: Suite, table: Experiment) -> None:
 
 
 def _claim_causes(suite: Suite, changes: Experiment) -> None:
-    def effect(change: str, baseline: str = NONE) -> Quantity:
-        flat, pyramid = (
-            changes.at(change=change, histogram=histogram)[ACCURACY]
-            - changes.at(change=baseline, histogram=histogram)[ACCURACY]
-            for histogram in LEVELS
-        )
-        return (flat + pyramid) / 2
+    def effect(method: str, histogram: str = "flat", baseline: str = AUTHORS) -> Quantity:
+        row = partial(changes.at, histogram=histogram)
+        return row(method=method)[ACCURACY] - row(method=baseline)[ACCURACY]
 
     causes = {
         "details": (TOGETHER, "Changing the blur, grid, sample, k-means and choice of C together"),
@@ -157,23 +153,23 @@ def _claim_causes(suite: Suite, changes: Experiment) -> None:
         "grid": (GRID, "A grid that leaves out the patches on the bottom and right borders"),
         "border": (MIRRORED, "Mirroring each image at its border, where the authors see black,"),
     }
-    for name, (change, subject) in causes.items():
+    for name, (method, subject) in causes.items():
         suite.claim(
             f"bovw.scene15-{name}",
             f"{subject} lowers accuracy on Scene-15.",
-            effect(change),
+            (effect(method, "flat") + effect(method, "pyramid")) / 2,
             below(0, margin=MARGIN),
             needs=[SCENE_15],
             own=True,
             same_test_set=True,
-            note="The effect is the mean of those on flat and pyramid histograms.",
-            refuted_by="no loss shown, and a loss of a point ruled out",
+            refuted_by="an effect, averaged over both histograms, that shows no loss and rules out "
+            "a loss of a point",
         )
     suite.finding(
-        "Averaged over both histograms, changes 1 to 5 together move accuracy by {together}. "
-        "Alone, the blur moves it by {blur}, the grid by {grid}, the sample by {sample}, k-means "
-        "by {kmeans} and the choice of C by {validation}. Mirroring the border moves it by "
-        "{border}, and the grid then moves it by {mirrored_grid}.",
+        "With flat histograms, changes 1 to 5 together move accuracy by {together}. Alone, the "
+        "blur moves it by {blur}, the grid by {grid}, the sample by {sample}, k-means by {kmeans} "
+        "and the choice of C by {validation}. Mirroring the border moves it by {border}, and the "
+        "grid then moves it by {mirrored_grid}.",
         when={"bovw.scene15-details": COMPARABLE},
         under=changes,
         together=effect(TOGETHER),
