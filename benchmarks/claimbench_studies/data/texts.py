@@ -14,7 +14,10 @@ from claimbench_reference.dct.rendering import lay_out
 from claimbench_studies.data.known import own_data
 from claimbench_studies.needs import REAL_SCALE
 
-FULL_SIZES, QUICK_SIZES = (3000, 500, 1000), (1000, 100, 500)
+FULL_SIZES, QUICK_SIZES = (3000, 500, 10_000), (1000, 100, 500)
+"""How many texts are for training, validation and testing."""
+SMALL_FILE_SHARES = (2 / 3, 1 / 9)
+"""The most of a user's file that goes to training and to validation. The rest is for testing."""
 LEAST_PER_CLASS = 5
 MOST_BYTES = 20_000_000
 
@@ -47,9 +50,9 @@ def load_texts(seed: int, profile: str, source: DataSource) -> Split:
         rows = rng.permutation(np.flatnonzero(labels == label))
         positions[rows] = (np.arange(len(rows)) + rng.random()) / len(rows)
     order = np.argsort(positions, kind="stable")
-    # A small file is divided in the same proportions. Rounding up cuts only the test part short.
-    wanted = _sizes(profile)
-    sizes = [min(size, math.ceil(size * len(labels) / sum(wanted))) for size in wanted]
+    *most, test_size = _sizes(profile)
+    available = [math.ceil(share * len(labels)) for share in SMALL_FILE_SHARES]
+    sizes = [*map(min, most, available), test_size]
     origin = Origin(path.stem, "Your own text.")
     return _divide([texts[row] for row in order], labels[order], sizes, origin)
 

@@ -1,8 +1,9 @@
 """The model's two inputs, in each form that a table tries."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from torch import Tensor
 from claimbench_reference.dct import BagOfWords, render, spectra, tokenise
 from claimbench_reference.dct.other_spectra import gabor_spectra, wavelet_spectra
 from claimbench_reference.dct.rendering import SIDE, SIZE, lay_out
-from claimbench_reference.dct.spectra import Floats, corner, standardise
+from claimbench_reference.dct.spectra import Floats, corner, normalise, standardise
 from claimbench_reference.dct.vocabulary import Tokeniser
 
 Texts = Sequence[str]
@@ -46,6 +47,7 @@ IMAGES: dict[str, Callable[[Texts], Floats]] = {
     "dct": lambda texts: spectra(render(texts)),
     "dct, no log": lambda texts: uncompressed(render(texts)),
     "dct, scaled to fit": lambda texts: spectra(render_to_fit(texts)),
+    "dct, corner only": lambda texts: normalise(corner(render(texts))),
     "wavelet": lambda texts: wavelet_spectra(render(texts)),
     "gabor": lambda texts: gabor_spectra(render(texts)),
     "pixels": lambda texts: standardise(render(texts).astype(np.float32)),
@@ -57,23 +59,70 @@ def vocabulary_of(texts: Texts, tokeniser: Tokeniser) -> list[str]:
     return sorted({token for text in texts for token in tokenise(text, tokeniser)})
 
 
+CODE_CHANGES = {
+    "faulty code": (),
+    "dict alone": ("dict",),
+    "transform alone": ("transform",),
+    "split alone": ("split",),
+    "printed fix": ("dict", "split", "transform"),
+    "same tokeniser": ("same tokeniser",),
+}
+"""Each version of the article's code (§4.5), as its changes from the faulty one."""
+TOKENS: tuple[Tokeniser, ...] = ("character", "mixed", "space")
+
+
 class ArticleBag:
-    """The article's faulty code: its own vocabulary, in a CountVectorizer left at its defaults."""
+    """The article's bag: a CountVectorizer that is handed a vocabulary made beforehand.
+
+    The faulty code hands it a list, leaves it to split the text by its default pattern, and calls
+    ``fit_transform``.
+
+    Parameters
+    ----------
+    tokens
+        How the training text is split to make the vocabulary.
+    code
+        A key of `CODE_CHANGES`.
+    """
+
+    def __init__(self, tokens: Tokeniser, code: str) -> None:
+        self.tokens, self.changes = tokens, CODE_CHANGES[code]
 
     def fit(self, texts: Texts) -> Self:
-        self.vectoriser_ = CountVectorizer(vocabulary=vocabulary_of(texts, "character"))
+        """Make the vocabulary from these ``texts``."""
+        self.words_ = vocabulary_of(texts, self.tokens)
         return self
 
     def transform(self, texts: Texts) -> csr_array:
-        return csr_array(self.vectoriser_.transform(texts))
+        """One row of counts for each of ``texts``."""
+        options: dict[str, Any] = {"vocabulary": self.words_}
+        if "dict" in self.changes:
+            options["vocabulary"] = {word: column for column, word in enumerate(self.words_)}
+        if "split" in self.changes:
+            options["tokenizer"] = str.split
+        if "same tokeniser" in self.changes:
+            options["analyzer"] = partial(tokenise, tokeniser=self.tokens)
+        vectoriser = CountVectorizer(**options)
+        count = vectoriser.transform if "transform" in self.changes else vectoriser.fit_transform
+        # scikit-learn warns of capitals in the vocabulary, and of a pattern that goes unused.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return csr_array(count(texts))
 
 
 BAGS: dict[str, Callable[[], BagOfWords | ArticleBag]] = {
     "counts": partial(BagOfWords, min_count=3),
     "all tokens": BagOfWords,
     "tf-idf": partial(BagOfWords, min_count=3, tfidf=True),
+    "2-grams": partial(BagOfWords, "character", min_count=3, ngrams=(2,)),
+    "3-grams": partial(BagOfWords, "character", min_count=3, ngrams=(3,)),
     "n-grams": partial(BagOfWords, "character", min_count=3, ngrams=(2, 3)),
-    "broken": ArticleBag,
+    "broken": partial(ArticleBag, "character", "faulty code"),
+    "printed fix": partial(ArticleBag, "character", "printed fix"),
+    **{
+        f"{code}, {tokens} tokens": partial(ArticleBag, tokens, code)
+        for code in CODE_CHANGES
+        for tokens in TOKENS
+    },
 }
 
 

@@ -1,7 +1,6 @@
 """Training the two-input model. Each table changes one field of `Variant` from the article's."""
 
 import dataclasses
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,24 +10,29 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from claimbench import Split, below, stage
+from claimbench import Split, above, below, stage
 from claimbench_reference.dct import FormulaConfig, FormulaTransformer, losses
 from claimbench_reference.dct.model import SMALL, Join
 from claimbench_reference.dct.spectra import Floats
 from claimbench_reference.nn.positions import PositionKind
 from claimbench_reference.nn.training import History, Loss, Recipe, Trainer
 from claimbench_studies.dct.inputs import BAGS, IMAGES, Texts
-from claimbench_studies.needs import CONVERGED, REAL_SCALE
+from claimbench_studies.needs import CLEAR_GAP, CONVERGED, REAL_SCALE
 
-MAIN_SEEDS = {"quick": 3, "standard": 5}
-SIDE_SEEDS = {"standard": 3}
+FEW_SEEDS = {"standard": 3}
+"""For a table that decides no claim, or only claims whose effect is many times the noise."""
+FEW_TESTS = 1000
+"""How many test texts a table uses if it decides no claim, or if their number sets the task."""
 
 TRAINED = [REAL_SCALE, CONVERGED]
 """What a comparison of two trained models needs."""
+HELPS, HURTS = above(0, margin=CLEAR_GAP), below(0, margin=CLEAR_GAP)
+"""A change in accuracy. It is refuted if none is shown, and one of a point is ruled out."""
 NEGLIGIBLE = below(1e-4)
 """A difference that rounding explains."""
 
 BATCH = 64
+TEXTS_AT_ONCE = 1000  # the spectra of all the test texts would take 650 MB
 LOSSES: dict[str, Loss] = {
     "smoothed": losses.cross_entropy,
     "hard": partial(losses.cross_entropy, smoothing=0.0),
@@ -54,6 +58,15 @@ class Variant:
     rate: float = 3e-3
     warmup: bool = True
     clip: bool = True
+    epochs: int = 10
+
+    def epochs_in(self, profile: str) -> int:
+        """The quick profile trains for half of the epochs."""
+        return self.epochs // 2 if profile == "quick" else self.epochs
+
+
+spectrum_alone = partial(Variant, "spectrum", epochs=20)
+"""A variant without the bag, which would hide changes to the spectrum. It converges later."""
 
 
 class Setup:
@@ -110,29 +123,29 @@ class Trained:
         return {"accuracy": self.correct, CONVERGED.name: self.history.has_converged()}
 
 
-def epochs_in(profile: str) -> int:
-    """The article's 10 epochs, or half of them in the quick profile."""
-    return 5 if profile == "quick" else 10
-
-
 @stage()
 def classify(data: Split, variant: Variant, seed: int, profile: str) -> Trained:
     """Train a variant to tell the classes apart, and test it."""
     setup = Setup(data, variant, seed)
-    trainer = setup.trainer(epochs_in(profile))
+    trainer = setup.trainer(variant.epochs_in(profile))
 
-    def correct(inputs: Sequence[Tensor], labels: NDArray[np.int64]) -> NDArray[np.bool_]:
-        return np.asarray(trainer.predict(*inputs).argmax(dim=1).numpy() == labels)
+    def predict(inputs: tuple[Tensor, Tensor]) -> NDArray[np.int64]:
+        return np.asarray(trainer.predict(*inputs).argmax(dim=1))
 
-    training, validation = setup.inputs(data.x_train), setup.inputs(data.x_val)
+    def correct(texts: Texts, labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+        starts = range(0, len(texts), TEXTS_AT_ONCE)
+        predicted = [predict(setup.inputs(texts[at : at + TEXTS_AT_ONCE])) for at in starts]
+        return np.asarray(np.concatenate(predicted) == labels)
+
+    validation = setup.inputs(data.x_val)
     history = trainer.fit(
-        training,
+        setup.inputs(data.x_train),
         torch.tensor(data.y_train),
         seed,
-        score=lambda: float(correct(validation, data.y_val).mean()),
+        score=lambda: float(np.mean(predict(validation) == data.y_val)),
     )
-    memorised = correct([part[:1000] for part in training], data.y_train[:1000]).mean()
-    return Trained(history, correct(setup.inputs(data.x_test), data.y_test), float(memorised))
+    memorised = correct(data.x_train[:FEW_TESTS], data.y_train[:FEW_TESTS]).mean()
+    return Trained(history, correct(data.x_test, data.y_test), float(memorised))
 
 
 def largest_loss_rise(history: History) -> float:

@@ -47,10 +47,16 @@ def test_a_faulty_csv_names_its_cause(tmp_path, content, message):
         read_csv(tmp_path / "a.csv")
 
 
+def test_a_small_file_is_mostly_for_training(tmp_path):
+    (tmp_path / "a.csv").write_bytes(CSV.encode())
+    split = load_texts(0, "standard", DataSource(tmp_path / "a.csv"))
+    assert (len(split.x_train), len(split.x_val), len(split.x_test)) == (27, 5, 8)
+
+
 def test_no_text_is_in_two_parts_of_a_split(tmp_path):
     (tmp_path / "a.csv").write_bytes(CSV.encode())
     for source in (DataSource(), DataSource(tmp_path / "a.csv")):
         split = load_texts(0, "standard", source)
         texts = split.x_train + split.x_val + split.x_test
-        assert len(set(texts)) == len(texts) == (40 if source.path else 4500)
+        assert len(set(texts)) == len(texts) == (40 if source.path else 13_500)
         assert set(split.y_train) == set(split.y_test)

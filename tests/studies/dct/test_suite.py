@@ -20,13 +20,11 @@ def test_dct_standard_runs_every_claim_on_a_csv(project, monkeypatch):
     verdicts = {claim.id: claim.verdict for claim in report.claims}
     for table in report.tables:
         assert all(Path("reports/latest", figure.path).exists() for figure in table.figures)
-    assert len(verdicts) == 47
+    assert len(verdicts) == 51
     assert "not-run" not in verdicts.values()
     assert verdicts["dct.small-vocab-better"] == "not-comparable"
-    empty = {
-        row.params["change"]: row.metrics["empty rows"].mean for row in tables["cause"].rows[:6]
-    }
-    assert (empty["none"], empty["dict"], empty["same tokeniser"]) == (1, 1, 0)
+    empty = {row.params["code"]: row.metrics["empty rows"].mean for row in tables["cause"].rows[:4]}
+    assert empty == {"faulty code": 1, "dict alone": 1, "printed fix": 0, "same tokeniser": 0}
 
 
 def test_the_quick_profile_never_counts_as_the_articles_scale():

@@ -10,7 +10,7 @@ from claimbench import Dataset, Split, Suite
 from claimbench_reference.dct import normalise, render
 from claimbench_reference.dct.spectra import Floats, corner
 from claimbench_studies.dct.inputs import Texts
-from claimbench_studies.dct.pipeline import SIDE_SEEDS
+from claimbench_studies.dct.pipeline import FEW_SEEDS
 
 
 def _smudge(images: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -39,6 +39,10 @@ def anomalies(data: Split, anomaly: str, features: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    suite.experiment(
-        data, grid={"anomaly": ANOMALIES, "features": ["dct", "pixels"]}, seeds=SIDE_SEEDS
+    table = suite.experiment(
+        data,
+        grid={"anomaly": ANOMALIES, "features": ["dct", "pixels"]},
+        seeds=FEW_SEEDS,
+        title="Finding anomalies",
     )(anomalies)
+    table.plot("AUC")

@@ -1,69 +1,34 @@
-"""§6.4 and §7: the size of the vocabulary, and n-grams in place of words."""
+"""§7: the article says that the spectrum hides the bag's loss of order, and proposes TF-IDF."""
 
-from typing import Any
-
-from claimbench import Dataset, Quantity, Split, Suite, above, below, reported
+from claimbench import Dataset, Quantity, Split, Suite, below
 from claimbench_reference.dct.model import Join
-from claimbench_studies.dct.inputs import BAGS
-from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Variant, classify
-from claimbench_studies.needs import ARTICLE_DATA
+from claimbench_studies.dct.pipeline import FEW_SEEDS, TRAINED, Variant, classify
+from claimbench_studies.needs import CLEAR_GAP
 
-ARTICLE = {"all tokens": 2000, "tokens at a minimum count of 3": 200}
-
-ROWS = [
-    *({"join": "concat", "bag": bag} for bag in ("counts", "all tokens", "tf-idf", "n-grams")),
-    *({"join": "words", "bag": bag} for bag in ("counts", "tf-idf", "n-grams")),
-]
+GRID = {"join": ["concat", "words"], "bag": ["counts", "tf-idf", "n-grams"]}
 
 
-def bags(data: Split, seed: int, profile: str, **change: Any) -> dict[str, object]:
-    """Forms of the bag. All but "all tokens" have a minimum count of 3; n-grams are of 2 and 3
-    characters. The gap is training accuracy less test accuracy."""
-    variant = Variant(**change)
-    trained = classify(data, variant, seed, profile)
-    tokens = BAGS[variant.bag]().fit(data.x_train).transform(data.x_train[:1]).shape[1] - 1
-    gap = trained.training_accuracy - trained.correct.mean()
-    return trained.metrics() | {"gap": gap, "tokens": tokens}
+def bags(data: Split, seed: int, profile: str, join: Join, bag: str) -> dict[str, object]:
+    """Forms of the bag, beside the spectrum and alone. Each has a minimum count of 3; n-grams are
+    of 2 and 3 characters."""
+    return classify(data, Variant(join, bag=bag), seed, profile).metrics()
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid=ROWS, seeds=SIDE_SEEDS)(bags)
-
-    few, many = (table.at(join="concat", bag=bag) for bag in ("counts", "all tokens"))
-    suite.claim(
-        "dct.vocab-sizes",
-        "A minimum count of 3 cuts over 2,000 tokens to about 200 (§6.4).",
-        [many["tokens"], few["tokens"]],
-        [
-            above(ARTICLE["all tokens"]),
-            reported(ARTICLE["tokens at a minimum count of 3"], last_digit=100, hedged=True),
-        ],
-        needs=[ARTICLE_DATA],
-    )
-    suite.claim(
-        "dct.small-vocab-better",
-        "The large vocabulary overfits, and the small one does better (§6.4).",
-        [many["gap"] - few["gap"], few["accuracy"] - many["accuracy"]],
-        above(0),
-        needs=TRAINED,
-    )
+    table = suite.experiment(data, grid=GRID, seeds=FEW_SEEDS, title="Forms of the bag")(bags)
+    table.plot("accuracy", baseline={"bag": "counts"})
 
     def gain_from_ngrams(join: Join) -> Quantity:
         ngrams, counts = (table.at(join=join, bag=bag) for bag in ("n-grams", "counts"))
         return ngrams["accuracy"] - counts["accuracy"]
 
     suite.claim(
-        "dct.ngram-better",
-        "Character 2- and 3-grams catch order that the bag misses (§7).",
-        gain_from_ngrams("words"),
-        above(0),
-        needs=TRAINED,
-    )
-    suite.claim(
         "dct.spectrum-masks-order",
         "The spectrum hides the bag's loss of order (§7).",
         gain_from_ngrams("concat") - gain_from_ngrams("words"),
-        below(0),
+        below(0, margin=CLEAR_GAP),
         needs=TRAINED,
-        note="What n-grams gain over the bag beside the spectrum, less what they gain alone.",
+        refuted_by="n-grams gaining as much beside the spectrum as alone, to within a point",
+        note="Six of the ten classes need order by design. The test is whether the spectrum "
+        "supplies it.",
     )

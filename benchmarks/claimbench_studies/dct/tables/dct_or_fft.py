@@ -2,12 +2,11 @@
 
 import numpy as np
 import scipy.fft
-import scipy.fftpack
 
 from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.dct import dct2
-from claimbench_studies.dct.pipeline import MAIN_SEEDS
 from claimbench_studies.dct.spectrum import BACKGROUNDS, KEPT, energy_share, per_text, sample_images
+from claimbench_studies.needs import CLEAR_GAP
 
 
 def dct_or_fft(data: Split, background: str) -> dict[str, object]:
@@ -28,21 +27,30 @@ def dct_or_fft(data: Split, background: str) -> dict[str, object]:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"background": BACKGROUNDS}, seeds=MAIN_SEEDS, id="dct-or-fft"
+        data,
+        grid={"background": BACKGROUNDS},
+        seeds=3,
+        id="dct-or-fft",
+        title="The DCT beside the FFT",
     )(dct_or_fft)
+    table.plot()
 
     black, shaded = table.at(background="black"), table.at(background="shaded")
     suite.claim(
         "dct.beats-fft",
         "The DCT compacts energy better than the FFT (§2.1).",
         [black[f"DCT {way}"] - black[f"FFT {way}"] for way in ("block", "top")],
-        above(0),
+        above(0, margin=CLEAR_GAP),
         anywhere=True,
+        refuted_by="no more energy in the DCT's block or in its largest coefficients, with a "
+        "point more ruled out",
     )
     suite.claim(
         "dct.boundary",
-        "The DCT leaks less high frequency at image borders (§2.1).",
+        "The DCT leaks less high frequency at image borders than the FFT (§2.1).",
         shaded["DCT block"] - shaded["FFT block"],
-        above(0),
+        above(0, margin=CLEAR_GAP),
         note="Tested on the shaded background: centred text has equal borders, so nothing to leak.",
+        refuted_by="no more energy in the DCT's block on a shaded background, with a point more "
+        "ruled out",
     )

@@ -90,60 +90,77 @@ def encoding(of: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite) -> None:
-    table = suite.experiment(grid={"of": FACTS}, seeds=1)(encoding)
+    table = suite.experiment(
+        grid={"of": FACTS},
+        seeds=1,
+        title="Facts about positions, patches and bags",
+        role="background",
+    )(encoding)
+    table.plot()
 
     def fact(name: str) -> Quantity:
         return table.at(of=name)["value"]
 
     suite.claim(
         "dct.permutation",
-        "Without position encoding, shuffling tokens only shuffles outputs (§3.1).",
+        "Without position encoding, shuffling a Transformer's tokens only shuffles its outputs "
+        "(§3.1).",
         fact("gap after shuffling tokens"),
         NEGLIGIBLE,
+        refuted_by="a difference of 0.0001 or more",
     )
     suite.claim(
         "dct.pe-linear",
-        "An offset is a linear map of the sinusoidal encoding (§3.1).",
+        "An offset in position is a linear map of the sinusoidal encoding (§3.1).",
         fact("residual of a linear offset"),
         NEGLIGIBLE,
+        refuted_by="a residual of 0.0001 or more",
     )
     suite.claim(
         "dct.pe-params",
-        "The sinusoidal encoding has no parameters; the learned one grows linearly (§3.1).",
+        "The sinusoidal encoding has no parameters; a learned one grows linearly with the "
+        "sequence (§3.1).",
         [
             fact("sinusoidal parameters"),
             fact("learned parameters, 256 tokens") / fact("learned parameters, 64 tokens"),
         ],
         [exactly(0), exactly(4)],
+        refuted_by="any sinusoidal parameter, or other than 4 times the learned ones for 4 times"
+        " the tokens",
     )
     suite.claim(
         "dct.bow-orderless",
-        "The bag ignores order (§3.2).",
+        "A bag of words ignores order (§3.2).",
         fact("gap after reordering words"),
         exactly(0),
+        refuted_by="any change in the bag of a reversed text",
     )
     suite.claim(
         "dct.refit-width",
-        "Refitting the vocabulary for each batch changes the width (§3.3).",
+        "Refitting the vocabulary for each batch changes the bag's width (§3.3).",
         fact("widths of 8 batches, refitted"),
         above(1),
+        refuted_by="one width for all 8 batches",
     )
     suite.claim(
         "dct.tokenisers-differ",
         "Space, character and mixed tokenisers give different vocabularies (§3.3).",
         fact("distinct vocabularies of 3 tokenisers"),
         exactly(3),
+        refuted_by="two tokenisers with the same vocabulary",
     )
     suite.claim(
         "dct.unk-width",
-        "An unknown-word slot keeps the width fixed (§3.3).",
+        "An unknown-word slot keeps the bag's width fixed (§3.3).",
         fact("widths of 8 batches, unknown slot"),
         exactly(1),
+        refuted_by="more than one width among 8 batches",
     )
     suite.claim(
         "dct.patch-count",
-        "Patch 16 gives 64 tokens (§6.2).",
+        "Patches of 16 cut a 128 x 128 spectrum into 64 tokens (§6.2).",
         fact("patches"),
         exactly(ARTICLE["patches"]),
         note="After the mask, most are one repeated value: see the row for patches that are not.",
+        refuted_by="any other count",
     )

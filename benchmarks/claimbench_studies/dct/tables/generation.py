@@ -4,7 +4,7 @@ from torch.nn import functional as F
 
 from claimbench import Dataset, Split, Suite
 from claimbench_studies.dct.inputs import spelling
-from claimbench_studies.dct.pipeline import SIDE_SEEDS, Setup, Variant, epochs_in
+from claimbench_studies.dct.pipeline import FEW_SEEDS, Setup, Variant
 
 
 def generation(data: Split, seed: int, profile: str, source: str) -> dict[str, object]:
@@ -17,7 +17,7 @@ def generation(data: Split, seed: int, profile: str, source: str) -> dict[str, o
     else:
         setup = Setup(data, Variant("spectrum", source), seed, outputs=alphabet * length)
         trainer = setup.trainer(
-            epochs_in(profile),
+            setup.variant.epochs_in(profile),
             lambda out, codes: F.cross_entropy(out.view(-1, alphabet, length), codes),
         )
         trainer.fit(setup.inputs(data.x_train), targets, seed)
@@ -29,6 +29,10 @@ def generation(data: Split, seed: int, profile: str, source: str) -> dict[str, o
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    suite.experiment(data, grid={"source": ["dct", "pixels", "nothing"]}, seeds=SIDE_SEEDS)(
-        generation
-    )
+    table = suite.experiment(
+        data,
+        grid={"source": ["dct", "pixels", "nothing"]},
+        seeds=FEW_SEEDS,
+        title="Reading the text back",
+    )(generation)
+    table.plot("share of characters")

@@ -17,13 +17,18 @@ def parameters(hidden: int, vocabulary: int) -> dict[str, object]:
 
 
 def add_to(suite: Suite) -> None:
-    table = suite.experiment(grid={"hidden": [256, 2048], "vocabulary": [200, 2000]}, seeds=1)(
-        parameters
-    )
+    table = suite.experiment(
+        grid={"hidden": [256, 2048], "vocabulary": [200, 2000]},
+        seeds=1,
+        title="Parameter count",
+        role="background",
+    )(parameters)
+    table.plot()
     suite.claim(
         "dct.param-count",
         "The model has a few hundred thousand parameters (§6.1).",
         [cell["parameters"] for cell in table.cells],
         between(ARTICLE["fewest"], ARTICLE["most"]),
         anywhere=True,
+        refuted_by="a count outside 200,000 to 900,000 in every row",
     )

@@ -3,9 +3,9 @@
 import torch
 from torch.nn import functional as F
 
-from claimbench import Dataset, Split, Suite, above
+from claimbench import Dataset, Split, Suite
 from claimbench_reference.dct import losses
-from claimbench_studies.dct.pipeline import SIDE_SEEDS, TRAINED, Setup, Variant, epochs_in
+from claimbench_studies.dct.pipeline import HELPS, TRAINED, Setup, Variant
 from claimbench_studies.needs import CONVERGED
 
 ARTICLE = {"temperature": 0.07}
@@ -15,9 +15,9 @@ TEMPERATURES = (0.002, ARTICLE["temperature"], 2.0)
 def retrieval(data: Split, seed: int, profile: str, temperature: float) -> dict[str, object]:
     """Spectra and bags are embedded by contrastive training, for twice the usual epochs. Each test
     spectrum then looks for its own text among all the test texts."""
-    setup = Setup(data, Variant("pair"), seed, outputs=64)
+    setup = Setup(data, Variant("pair", epochs=20), seed, outputs=64)
     trainer = setup.trainer(
-        2 * epochs_in(profile),
+        setup.variant.epochs_in(profile),
         lambda pair, _: losses.contrastive(pair[:, 0], pair[:, 1], temperature),
     )
     history = trainer.fit(setup.inputs(data.x_train), torch.tensor(data.y_train), seed)
@@ -28,14 +28,21 @@ def retrieval(data: Split, seed: int, profile: str, temperature: float) -> dict[
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid={"temperature": TEMPERATURES}, seeds=SIDE_SEEDS)(retrieval)
+    table = suite.experiment(
+        data,
+        grid={"temperature": TEMPERATURES},
+        seeds={"standard": 5},
+        title="Retrieval and its temperature",
+    )(retrieval)
+    table.plot("first", "top ten")
 
     cold, usual, hot = table.cells
     suite.claim(
         "dct.temperature",
-        "Contrastive results fall at very low and very high temperatures; 0.07 is a fair start "
+        "Contrastive training does worse at a very low or a very high temperature than at 0.07 "
         "(§5.3).",
         [usual["first"] - cold["first"], usual["first"] - hot["first"]],
-        above(0),
+        HELPS,
         needs=TRAINED,
+        refuted_by="no loss at 0.002 or none at 2, with one of a point ruled out",
     )

@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
-from claimbench import Dataset, Experiment, Measured, Split, Suite, above, below, reported, timed
-from claimbench_studies.dct.pipeline import BATCH, SIDE_SEEDS, TRAINED, Setup, Variant
+from claimbench import Dataset, Experiment, Measured, Split, Suite, above, reported, timed
+from claimbench_studies.dct.pipeline import BATCH, HURTS, TRAINED, Setup, Variant
 
 ARTICLE = {"width 256 over width 64": 3}
 
@@ -29,11 +29,19 @@ def step_time(data: Split, seed: int, **change: Any) -> dict[str, object]:
     return {"ms": Measured(1000 * timed(lambda: trainer.step(inputs, targets), warmup=2))}
 
 
-def add_to(suite: Suite, data: Dataset, capacity: Experiment) -> None:
-    table = suite.experiment(data, grid=SHAPES, seeds=SIDE_SEEDS, id="step-time")(step_time)
+def add_to(suite: Suite, data: Dataset, patches: Experiment) -> None:
+    table = suite.experiment(
+        data,
+        grid=SHAPES,
+        seeds={"standard": 6},
+        id="step-time",
+        priority=1,
+        title="Time for a training step",
+    )(step_time)
+    table.plot("ms")
     suite.claim(
         "dct.d256-time",
-        "Width 256 trains 3 times slower (§6.1).",
+        "Width 256 trains 3 times slower than width 64 (§6.1).",
         [
             table.at(width=256, hidden=wider)["ms"]
             / table.at(width=64, hidden=hidden, patch=16)["ms"]
@@ -41,14 +49,17 @@ def add_to(suite: Suite, data: Dataset, capacity: Experiment) -> None:
         ],
         reported(ARTICLE["width 256 over width 64"], last_digit=1, hedged=True),
         anywhere=True,
+        refuted_by="a ratio outside 1.75 to 4.25 for each choice of feed-forward width",
     )
     suite.claim(
         "dct.patch-tradeoff",
-        "Smaller patches cost more, and larger ones lose accuracy (§6.2).",
+        "Patches smaller than 16 cost more time, and larger ones lose accuracy (§6.2).",
         [
             table.at(patch=8)["ms"] / table.at(width=64, hidden=256, patch=16)["ms"],
-            capacity.at(patch=32)["accuracy"] - capacity.at(width=64, patch=16)["accuracy"],
+            patches.at(patch=32)["accuracy"] - patches.at(patch=16)["accuracy"],
         ],
-        [above(1), below(0)],
+        [above(1), HURTS],
         needs=TRAINED,
+        refuted_by="steps no slower with patch 8, or no loss with patch 32 and one of a point "
+        "ruled out",
     )

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from claimbench import Dataset, Detail, Details, Measured, Split, Suite, below, checks, exactly
 from claimbench_reference.dct.model import Join
-from claimbench_studies.dct.fault import BAG_STYLES, JOINS, STORY
-from claimbench_studies.dct.pipeline import MAIN_SEEDS, Setup, Variant
+from claimbench_studies.dct.fault import BAG_COLOURS, JOINS, STORY
+from claimbench_studies.dct.pipeline import Setup, Variant
 from claimbench_studies.needs import REAL_SCALE
 
 if TYPE_CHECKING:
@@ -50,14 +50,16 @@ def gradients(figure: "Figure", details: Details) -> None:
     figure.set_size_inches(10, 4)
     panels = figure.subplots(1, len(JOINS), sharex=True, sharey=True)
     for cell, runs in details.items():
-        label, colour = BAG_STYLES[cell.params["bag"]]
+        bag = cell.params["bag"]
         names = [
             name for name in runs[0]["norms"] if name.endswith("weight") and "norm" not in name
         ]
         norms = [np.mean([run["norms"][name] for run in runs]) for name in names]
         layers = [name.removesuffix(".weight").replace("spectrum.encoder.", "") for name in names]
         panel = panels[JOINS.index(cell.params["join"])]
-        panel.plot(norms, layers, "x" if label == "broken bag" else ".", color=colour, label=label)
+        panel.plot(
+            norms, layers, "x" if bag == "broken" else ".", color=BAG_COLOURS[bag], label=bag
+        )
         panel.set_xscale("symlog", linthresh=1e-3)
         panel.set(title=cell.params["join"], xlabel="gradient norm", xticks=[0, 0.01, 1])
     panels[0].set_xlim(left=-3e-4)
@@ -66,7 +68,10 @@ def gradients(figure: "Figure", details: Details) -> None:
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid=STORY, seeds=MAIN_SEEDS, id="ten-samples")(ten_samples)
+    table = suite.experiment(
+        data, grid=STORY, seeds=3, id="ten-samples", title="Memorising ten samples"
+    )(ten_samples)
+    table.plot()
     table.figure(gradients)
     suite.claim(
         "dct.zero-bow-overfit",
@@ -75,10 +80,12 @@ def add_to(suite: Suite, data: Dataset) -> None:
         below(1),
         needs=[REAL_SCALE],
         anywhere=True,
+        refuted_by="all 10 samples memorised under every join",
     )
     suite.claim(
         "dct.zero-gradient",
-        "The word layer's weight gradient is then zero (§4.4).",
+        "With a zero bag, the word layer's weight gradient is zero (§4.4).",
         [table.at(bag="broken", join=join)["word gradient"] for join in JOINS],
         exactly(ARTICLE["word gradient"]),
+        refuted_by="any gradient in those weights, under any join",
     )

@@ -75,7 +75,10 @@ def transform(of: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite) -> None:
-    table = suite.experiment(grid={"of": FACTS}, seeds=1)(transform)
+    table = suite.experiment(
+        grid={"of": FACTS}, seeds=1, title="Facts about the transform", role="background"
+    )(transform)
+    table.plot()
 
     def fact(name: str) -> Quantity:
         return table.at(of=name)["value"]
@@ -85,43 +88,40 @@ def add_to(suite: Suite) -> None:
         "The DCT is real, and the FFT complex (§2.1).",
         [fact("largest imaginary part, DCT"), fact("largest imaginary part, FFT")],
         [exactly(0), above(0)],
+        refuted_by="an imaginary part in the DCT, or none in the FFT",
     )
     suite.claim(
         "dct.fftpack-legacy",
         "scipy.fftpack is legacy, and its parameters differ from scipy.fft's (§2.1).",
         [fact("fftpack's docs say legacy"), fact("dct parameters not in both modules")],
         above(0),
+        refuted_by="docs that do not call it legacy, or the same parameters in both",
     )
     suite.claim(
         "dct.separable",
-        "The 2-D DCT equals rows, then columns (§2.1).",
+        "The 2-D DCT equals a DCT of the rows, then of the columns (§2.1).",
         fact("gap from rows, then columns"),
         NEGLIGIBLE,
+        refuted_by="a difference of 0.0001 or more",
     )
     suite.claim(
         "dct.ortho-energy",
-        'norm="ortho" keeps energy (§2.1).',
+        'A DCT with norm="ortho" keeps energy (§2.1).',
         fact("energy ratio, ortho"),
         about(1, within=1e-9),
+        refuted_by="a change in energy of more than a billionth",
     )
     suite.claim(
         "dct.unnormalised-scale",
-        "Without it, the scale depends on image size (§2.1).",
+        'Without norm="ortho", the scale of the coefficients depends on image size (§2.1).',
         fact("unnormalised gain, side 256 over 128"),
         above(1.01),
+        refuted_by="a gain that grows by 1% or less when the side doubles",
     )
     suite.claim(
         "dct.log-nan",
-        "log in place of log1p gives NaN (§2.3).",
+        "Normalising the spectrum with log in place of log1p gives NaN (§2.3).",
         [fact("NaN share with log"), fact("NaN share with log1p")],
         [above(0), exactly(0)],
-    )
-    ratios = [fact(f"spectral over pixel distance, power {power}") for power in (1, 2, 4)]
-    suite.claim(
-        "dct.spectral-distance",
-        "Distance in the DCT domain is an alternative to MSE (§5.2).",
-        [(ratio - 1) * (ratio - 1) for ratio in ratios],
-        above(1e-9),
-        anywhere=True,
-        note="At power 2 it is the same thing, as the transform keeps energy.",
+        refuted_by="no NaN with log, or any with log1p",
     )
