@@ -1,6 +1,5 @@
 """The study's data sets, and the images that tables make or pick from them."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -9,40 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimbench import DataSource, Split
-from claimbench_studies.data.scenes import load_all_scenes, load_scenes
+from claimbench_studies.data.scenes import WHOLE_SIZES, load_all_scenes, load_scenes
 
 Image = NDArray[np.uint8]
 Item = TypeVar("Item")
 
-MIXED_SHAPES = [(256, 256), (288, 384), (384, 288), (384, 512), (640, 480), (768, 1024)]
-
 
 def scenes(seed: int, profile: str, source: DataSource) -> Split:
-    """Eight classes of scenes, as in the article."""
-    return load_scenes(seed, profile, source)
+    """Eight classes of scenes, as in the article, tested on every image not trained on."""
+    return load_scenes(seed, profile, source, WHOLE_SIZES)
 
 
 def all_scenes(seed: int, source: DataSource) -> Split:
     """All of Scene-15, as in Lazebnik, Schmid and Ponce (2006)."""
     return load_all_scenes(seed, source)
-
-
-def mixed_scenes(seed: int, profile: str, source: DataSource) -> Split:
-    """`scenes`, with each image brought to a random one of six shapes."""
-    split, rng = load_scenes(seed, profile, source), np.random.default_rng(seed)
-    train, test = (
-        [cover(image, MIXED_SHAPES[rng.integers(len(MIXED_SHAPES))]) for image in part]
-        for part in (split.x_train, split.x_test)
-    )
-    assert split.origin is not None
-    origin = dataclasses.replace(
-        split.origin,
-        name=f"{split.origin.name}-mixed",
-        about=f"The images of {split.origin.name}, each scaled and cropped to one of six shapes "
-        "from 256 x 256 to 1024 x 768, at random. An enlarged image gains no detail, as a larger "
-        "photograph would.",
-    )
-    return dataclasses.replace(split, x_train=train, x_test=test, origin=origin)
 
 
 def cover(image: Image, shape: tuple[int, int]) -> Image:

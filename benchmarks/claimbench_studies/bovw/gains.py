@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 
 from claimbench import Cell, Quantity, Suite, above, reported
+from claimbench.suite.rules import Rule
 from claimbench_studies.bovw.scoring import FIXED, TUNED
-from claimbench_studies.needs import REAL_SCALE
+from claimbench_studies.needs import CLEAR_GAP, REAL_SCALE
 
 ARTICLE_TEST_IMAGES = 640
 
-NOT_SUPPORTED = ("refuted", "inconclusive")
-COMPARABLE = ("supported", *NOT_SUPPORTED)
+COMPARABLE = ("supported", "refuted", "inconclusive")
 """The verdicts of a claim that was run on comparable data."""
+UNJUDGED = ("not-comparable", "not-run")
+
+HELPS = above(0, margin=CLEAR_GAP)
+"""Any gain supports it. Without one, it is refuted once a gain of a point is ruled out."""
+NO_GAIN = "no gain, and one of a point ruled out"
+BOTH_WAYS = "both at C=5 and with C tuned"
 
 
 def gains(better: Cell, worse: Cell) -> list[Quantity]:
@@ -23,19 +29,21 @@ def claim_better(
     id: str,
     text: str,
     differences: Sequence[Quantity],
+    rule: Rule = HELPS,
     *,
-    by: float = 0,
+    refuted_by: str = NO_GAIN,
     note: str = "",
     if_refuted: str = "",
 ) -> None:
-    """Claim that at least one of the differences is over ``by``."""
+    """Claim that one of the two `gains` obeys ``rule``, as C=5 may not suit our data."""
     suite.claim(
         id,
         text,
         differences,
-        above(by),
+        rule,
         needs=[REAL_SCALE],
         anywhere=True,
+        refuted_by=f"{refuted_by}, {BOTH_WAYS}",
         note=note,
         if_refuted=if_refuted,
     )
@@ -44,26 +52,21 @@ def claim_better(
 def claim_gain(
     suite: Suite,
     id: str,
-    texts: tuple[str, str],
+    text: str,
     differences: Sequence[Quantity],
     gain: float,
     *,
     note: str = "",
     if_refuted: str = "",
 ) -> None:
-    """Claim a gain of about this size and, as ``<id>-direction``, any gain at all.
-
-    ``texts`` holds the text of each of the two claims.
-    """
-    size_text, direction_text = texts
-    suite.claim(
-        id,
-        size_text,
-        differences,
-        reported(gain, last_digit=0.01, hedged=True, examples=ARTICLE_TEST_IMAGES, difference=True),
-        needs=[REAL_SCALE],
-        anywhere=True,
-        note=note,
-        if_refuted=if_refuted,
+    """`claim_better`, for a ``gain`` that the article gives as "about" so much."""
+    rule = reported(
+        gain, last_digit=0.01, hedged=True, examples=ARTICLE_TEST_IMAGES, difference=True
     )
-    claim_better(suite, f"{id}-direction", direction_text, differences, if_refuted=if_refuted)
+    refuted_by = (
+        f"no gain, with half of the article's ruled out, or a gain of over {100 * rule.high:.1f} "
+        "points"
+    )
+    claim_better(
+        suite, id, text, differences, rule, refuted_by=refuted_by, note=note, if_refuted=if_refuted
+    )

@@ -17,9 +17,15 @@ PYRAMIDS: dict[str, dict[str, Any]] = {
     "per-region": {"levels": 3, "per_region": True},
 }
 
-MAIN_SEEDS = {"quick": 3, "standard": 5}
-SIDE_SEEDS = {"standard": 5}
+LEAD_SEEDS = {"quick": 3, "standard": 8}
+SIDE_SEEDS = {"standard": 6}
+TIMING_SEEDS = {"standard": 4}
 COSTLY_SEEDS = {"standard": 3}
+
+STARTS = 3
+"""Codebooks for each split, where a claim is about a point or so. The start of k-means alone
+changes which test images are right, and the mean over several has less of that noise."""
+START_STRIDE = 1_000_000  # keeps the starts of different seeds apart
 
 LocalFeatures = tuple[list[Located], list[Located]]
 """The descriptors, or the words, of each training image and of each test image."""
@@ -75,6 +81,18 @@ def histograms(assigned: LocalFeatures, k: int = K, pyramid: str = "none") -> li
 def bags(described: LocalFeatures, codebook: Codebook) -> Features:
     """`assign_words`, then `histograms`."""
     return histograms(assign_words(described, codebook), codebook.k)
+
+
+def codebooks(seed: int, components: int | None = None, norm: Norm = "l2") -> list[Codebook]:
+    """`STARTS` unfitted codebooks of 400 words, which differ in their random start."""
+    starts = range(seed, seed + STARTS * START_STRIDE, START_STRIDE)
+    return [Codebook(K, components, random_state=start, norm=norm) for start in starts]
+
+
+@stage()
+def recipe_bags(data: Split, seed: int) -> list[Features]:
+    """The article's histograms, from each of the `codebooks`."""
+    return [bags(descriptors(data, seed), codebook) for codebook in codebooks(seed)]
 
 
 def word_shares(assigned: LocalFeatures, levels: int) -> Features:

@@ -4,7 +4,7 @@ A fixed C is not neutral. Shorter feature vectors are regularised harder, so a c
 alters their length seems to help or hurt. Tuning, on features of a common length, removes that.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,12 +52,7 @@ def validate(
     return np.asarray(predicted == data.y_train)
 
 
-def tune(
-    features: Features,
-    data: Split,
-    make_svm: MakeSvm = linear_svm,
-    candidates: Sequence[float] = UNIT_C_VALUES,
-) -> Tuned:
+def tune(features: Features, data: Split, make_svm: MakeSvm = linear_svm) -> Tuned:
     """Choose C by cross-validation on the training images, and only then look at the test images.
 
     Parameters
@@ -68,13 +63,11 @@ def tune(
         The split, for its labels.
     make_svm
         Makes an SVM from its C.
-    candidates
-        Values of C, in rising order. A tie goes to the smaller.
     """
-    slowest_first = candidates[::-1]
+    slowest_first = UNIT_C_VALUES[::-1]
     correct = thread_map(lambda C: validate(features, data, C, make_svm), slowest_first)
     validation = dict(zip(slowest_first, correct, strict=True))
-    best = max(candidates, key=lambda C: validation[C].mean())
+    best = max(UNIT_C_VALUES, key=lambda C: validation[C].mean())  # a tie goes to the smaller
     return Tuned(best, validation[best], classify(features, data, best, make_svm) == data.y_test)
 
 
@@ -84,16 +77,39 @@ def to_unit_scale(features: Features) -> Features:
     return [part / (length or 1) for part in features]
 
 
-def score(features: Features, data: Split) -> dict[str, object]:
-    """The metrics of a side table: accuracy at the article's C, and with C tuned."""
-    return _score([csr_array(part) for part in features], data)
+def by_class(values: NDArray[Any], data: Split) -> NDArray[Any]:
+    """One value for each test image, whose mean weighs every class alike.
+
+    Each is the mean over classes, plus the image's weighted deviation from its own class's mean.
+    The values then vary just as that mean does, so the harness gives it the right interval.
+
+    >>> split = Split([], [1, 2, 3, 4], [], ["rare", "common", "common", "common"])
+    >>> float(by_class(np.array([0, 1, 1, 1]), split).mean())
+    0.5
+    """
+    _, classes, counts = np.unique(data.y_test, return_inverse=True, return_counts=True)
+    if counts.min() == counts.max():
+        return values
+    means = np.bincount(classes, values) / counts
+    weights = counts.mean() / counts
+    return np.asarray(means.mean() + weights[classes] * (values - means[classes]))
+
+
+def average(runs: Sequence[Mapping[str, NDArray[Any]]], data: Split) -> dict[str, object]:
+    """For each metric, the mean over ``runs`` of its value on each test image, `by_class`."""
+    return {name: by_class(np.mean([run[name] for run in runs], axis=0), data) for name in runs[0]}
+
+
+def score(by_codebook: Iterable[Features], data: Split) -> dict[str, object]:
+    """A side table's accuracy at the article's C and with C tuned, averaged over codebooks."""
+    return average(
+        [_hits([csr_array(part) for part in parts], data) for parts in by_codebook], data
+    )
 
 
 @stage()
-def _score(features: list[csr_array], data: Split) -> dict[str, object]:
-    tuned = tune(to_unit_scale(features), data)
+def _hits(features: list[csr_array], data: Split) -> dict[str, NDArray[np.bool_]]:
     return {
         FIXED: classify(features, data) == data.y_test,
-        TUNED: tuned.test,
-        "C used": f"{tuned.C:g}",
+        TUNED: tune(to_unit_scale(features), data).test,
     }

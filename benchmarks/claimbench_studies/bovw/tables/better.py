@@ -10,14 +10,14 @@ from claimbench_reference.bovw.codebook import Norm
 from claimbench_reference.bovw.sift import BLUR
 from claimbench_studies.bovw.gains import COMPARABLE
 from claimbench_studies.bovw.pipeline import (
-    SIDE_SEEDS,
+    COSTLY_SEEDS,
     Features,
     dense_words,
     describe,
     intersections,
     word_shares,
 )
-from claimbench_studies.bovw.scoring import FIXED, Tuned, to_unit_scale, tune
+from claimbench_studies.bovw.scoring import FIXED, Tuned, by_class, to_unit_scale, tune
 from claimbench_studies.needs import REAL_SCALE
 
 TARGET = 0.88
@@ -85,7 +85,7 @@ def better(data: Split, seed: int, method: str) -> dict[str, object]:
         chosen["chosen"] = method
     tuned = tune_method(data, seed, method)
     return {
-        "accuracy": tuned.test,
+        "accuracy": by_class(tuned.test, data),
         "validation": PerExample(tuned.validation, of=data.x_train),
         "C used": f"{tuned.C:g}",
         **chosen,
@@ -93,13 +93,18 @@ def better(data: Split, seed: int, method: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite, data: Dataset, encoding: Experiment) -> None:
-    table = suite.experiment(data, grid={"method": [*METHODS, CHOSEN]}, seeds=SIDE_SEEDS)(better)
+    table = suite.experiment(
+        data, grid={"method": [*METHODS, CHOSEN]}, seeds=COSTLY_SEEDS, title="Known improvements"
+    )(better)
+    table.plot("accuracy")
     suite.claim(
         "bovw.best-sift",
-        "The SIFT pipeline that validates best reaches 88% (our target, not the article's).",
+        "The SIFT pipeline that validates best reaches 88% accuracy.",
         table.at(method=CHOSEN)["accuracy"],
         above(TARGET),
         needs=[REAL_SCALE],
+        own=True,
+        refuted_by="a test accuracy under 88%",
     )
     suite.finding(
         "The article's recipe reaches {recipe}. The SIFT pipeline that validates best reaches "

@@ -5,13 +5,15 @@ dense grid, and all of those, on some tasks, below a pretrained CNN.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from claimbench import Dataset, Split, Suite, Unavailable
+from claimbench import Dataset, Split, Suite, Unavailable, above, stage
 from claimbench_reference.bovw import Codebook, Located, detected_orb, detected_sift, unit_rows
 from claimbench_reference.bovw.codebook import Norm
 from claimbench_reference.parallel import thread_map
@@ -22,12 +24,15 @@ from claimbench_studies.bovw.pipeline import (
     Features,
     K,
     bags,
-    dense_words,
     histograms,
+    words,
 )
-from claimbench_studies.bovw.scoring import score
+from claimbench_studies.bovw.scoring import FIXED, TUNED, score
 from claimbench_studies.bovw.weights import resnet18_weights
 from claimbench_studies.needs import CLEAR_GAP
+
+if TYPE_CHECKING:
+    from claimbench_reference.bovw.resnet import ResNet18
 
 THUMBNAIL = (16, 16)
 
@@ -50,22 +55,34 @@ def _detected(detect: Callable[[Image], Located], norm: Norm, data: Split, seed:
     return bags(described, Codebook(min(K, found), random_state=seed, norm=norm))
 
 
-def _resnet(data: Split, seed: int) -> Features:
-    weights = resnet18_weights()
-    from claimbench_reference.bovw.resnet import cnn_features, load_resnet18  # imports torch
+@cache
+def _resnet_model(weights: Path) -> "ResNet18":
+    from claimbench_reference.bovw.resnet import load_resnet18  # imports torch
 
-    model = load_resnet18(weights)
-    return [unit_rows(cnn_features(model, part)) for part in (data.x_train, data.x_test)]
+    return load_resnet18(weights)
+
+
+@stage()
+def _resnet_row(image: Image, weights: str) -> NDArray[np.float32]:
+    """A stage for each image, since every seed divides the same images anew."""
+    from claimbench_reference.bovw.resnet import cnn_features  # imports torch
+
+    return cnn_features(_resnet_model(Path(weights)), [image])
+
+
+def _resnet(data: Split, seed: int) -> Features:
+    weights = str(resnet18_weights())
+    return [
+        unit_rows(np.vstack([_resnet_row(image, weights) for image in part]))
+        for part in (data.x_train, data.x_test)
+    ]
 
 
 FEATURES: dict[str, Callable[[Split, int], Features]] = {
     "pixels": _pixels,
     "detected ORB": partial(_detected, detected_orb, "none"),
     "detected SIFT": partial(_detected, detected_sift, "l2"),
-    "dense SIFT": lambda data, seed: histograms(dense_words(data, seed)),
-    "dense SIFT, 16-pixel window": lambda data, seed: histograms(
-        dense_words(data, seed, window=16)
-    ),
+    "dense SIFT": lambda data, seed: histograms(words(data, K, seed)),
     "ResNet-18": _resnet,
 }
 
@@ -74,25 +91,28 @@ def features(data: Split, seed: int, of: str) -> dict[str, object]:
     """What the SVM is given. Local features become histograms of 400 words; the detectors are
     OpenCV's, with its defaults. Pixels are a centred 16 x 16 thumbnail, and ResNet-18 is the pooled
     last layer of a model trained on ImageNet, both of unit length."""
-    return score(FEATURES[of](data, seed), data)
+    return score([FEATURES[of](data, seed)], data)
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid={"of": FEATURES}, seeds=COSTLY_SEEDS)(features)
+    table = suite.experiment(
+        data, grid={"of": FEATURES}, seeds=COSTLY_SEEDS, title="What describes an image"
+    )(features)
+    table.plot(FIXED, TUNED)
 
     dense, detected = table.at(of="dense SIFT"), table.at(of="detected SIFT")
     claim_better(
         suite,
         "bovw.pixels-poor",
-        "Raw pixels classify far worse (§1.1).",
+        "Raw pixels classify far worse than a bag of visual words (§1.1).",
         gains(dense, table.at(of="pixels")),
-        by=0.1,
-        note="Far is read as over 10 points.",
+        above(0.1),
+        refuted_by="a gap of under 10 points",
     )
     claim_better(
         suite,
         "bovw.sift-beats-orb",
-        "SIFT is more informative than ORB (§2.1).",
+        "SIFT descriptors are more informative than ORB's (§2.1).",
         gains(detected, table.at(of="detected ORB")),
         note="Each is used with its own detector, so this compares the two methods as wholes.",
     )
@@ -109,5 +129,6 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "bovw.dense-beats-sparse",
         "Dense sampling clearly beats detected keypoints (§2.2).",
         gains(dense, detected),
-        by=CLEAR_GAP,
+        above(CLEAR_GAP),
+        refuted_by="a gain of under a point",
     )

@@ -26,15 +26,22 @@ def jitter(data: Split, seed: int) -> dict[str, object]:
         model.partial_fit(rng.choice(points, BATCH)).inertia_ for _ in range(FURTHER_BATCHES)
     ]
     changes = np.diff(inertia) / np.mean(inertia)
-    return {"rises": Measured(np.mean(changes > 0)), "change": Measured(np.abs(changes).mean())}
+    return {
+        "share of rises": Measured(np.mean(changes > 0)),
+        "relative change": Measured(np.abs(changes).mean()),
+    }
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, seeds=COSTLY_SEEDS)(jitter)
+    table = suite.experiment(
+        data, seeds=COSTLY_SEEDS, title="Inertia at convergence", role="background"
+    )(jitter)
+    table.plot()
     suite.claim(
         "bovw.inertia-jitter",
-        "Its inertia jitters, by under 1% at convergence (§3.3).",
-        [table["rises"], table["change"]],
+        "The inertia of mini-batch k-means jitters, by under 1% at convergence (§3.3).",
+        [table["share of rises"], table["relative change"]],
         [above(0), below(ARTICLE["largest change"])],
         needs=[REAL_SCALE],
+        refuted_by="an inertia that never rises, or that moves by over 1% a batch",
     )

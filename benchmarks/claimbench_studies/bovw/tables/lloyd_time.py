@@ -4,8 +4,8 @@ from sklearn.cluster import KMeans
 
 from claimbench import Dataset, Measured, Split, Suite, above, below
 from claimbench_reference.bovw import Located, unit_rows
-from claimbench_studies.bovw.gains import gains
-from claimbench_studies.bovw.pipeline import COSTLY_SEEDS, K, descriptors, histograms
+from claimbench_studies.bovw.gains import claim_better, gains
+from claimbench_studies.bovw.pipeline import TIMING_SEEDS, K, descriptors, histograms
 from claimbench_studies.bovw.scoring import score
 from claimbench_studies.bovw.stock_kmeans import (
     SAMPLE_SIZE,
@@ -13,7 +13,7 @@ from claimbench_studies.bovw.stock_kmeans import (
     time_fit,
     training_sample,
 )
-from claimbench_studies.needs import CLEAR_GAP, REAL_SCALE
+from claimbench_studies.needs import CLEAR_GAP
 
 ARTICLE = {"least speed-up": 5}
 
@@ -29,13 +29,19 @@ def lloyd_time(data: Split, seed: int, method: str) -> dict[str, object]:
         for part in descriptors(data, seed)
     )
     measures = {"seconds": seconds, "inertia": Measured(model.inertia_ / len(points))}
-    return measures | score(histograms((train, test)), data)
+    return measures | score([histograms((train, test))], data)
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"method": ["Lloyd", "mini-batch"]}, seeds=COSTLY_SEEDS, id="lloyd-time"
+        data,
+        grid={"method": ["Lloyd", "mini-batch"]},
+        seeds=TIMING_SEEDS,
+        id="lloyd-time",
+        priority=1,
+        title="Mini-batch k-means beside Lloyd's algorithm",
     )(lloyd_time)
+    table.plot()
 
     lloyd, minibatch = table.at(method="Lloyd"), table.at(method="mini-batch")
     suite.claim(
@@ -43,15 +49,15 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "Mini-batch k-means is at least 5 times faster than Lloyd's (§3.3).",
         lloyd["seconds"] / minibatch["seconds"],
         above(ARTICLE["least speed-up"]),
+        refuted_by="a speed-up of under 5 times",
         note="The ratio grows with the number of descriptors, of which §3.3 has several hundred "
         "thousand.",
     )
-    suite.claim(
+    claim_better(
+        suite,
         "bovw.minibatch-enough",
         "Mini-batch k-means loses no accuracy that matters (§3.3).",
         gains(lloyd, minibatch),
         below(2 * CLEAR_GAP),
-        needs=[REAL_SCALE],
-        anywhere=True,
-        note="A loss that matters is read as 2 points.",
+        refuted_by="a loss of over 2 points",
     )

@@ -55,23 +55,34 @@ def matching(data: Split, keypoints: str, change: str) -> dict[str, object]:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"keypoints": KEYPOINTS, "change": CHANGES}, seeds=COSTLY_SEEDS
+        data,
+        grid={"keypoints": KEYPOINTS, "change": CHANGES},
+        seeds=COSTLY_SEEDS,
+        title="SIFT under rotation, scale and lighting",
     )(matching)
+    table.plot("share matched")
 
-    def claim_robust(id: str, keypoints: str, if_refuted: str = "") -> None:
-        suite.claim(
-            id,
-            f"SIFT at {keypoints} keypoints withstands rotation, scale and lighting (§2.1).",
-            [table.at(keypoints=keypoints, change=change)["share matched"] for change in CHANGES],
-            above(0.5),
-            note="Withstanding a change is read as matching most keypoints after it.",
-            if_refuted=if_refuted,
-        )
-
-    claim_robust("bovw.sift-robust", "detected")
-    claim_robust(
+    detected, dense = (
+        [table.at(keypoints=keypoints, change=change)["share matched"] for change in CHANGES]
+        for keypoints in ("detected", "dense")
+    )
+    refuted_by = "under half of the keypoints matching after one of the three changes"
+    suite.claim(
+        "bovw.sift-robust",
+        "SIFT withstands rotation, scale and lighting (§2.1).",
+        detected,
+        above(0.5),
+        refuted_by=refuted_by,
+        note="This is SIFT as a whole, with its detector.",
+    )
+    suite.claim(
         "bovw.sift-robust-dense",
-        "dense",
-        if_refuted="SIFT owes its tolerance of rotation and scale to the detector, which gives "
-        "each keypoint an angle and a size. The article's dense grid fixes both.",
+        "SIFT still withstands rotation, scale and lighting on a dense grid.",
+        dense,
+        above(0.5),
+        own=True,
+        refuted_by=refuted_by,
+        note="The article does not say so. We ask because it picks SIFT for that tolerance, and "
+        "then uses a grid.",
+        if_refuted="The detector gives each keypoint an angle and a size. A grid fixes both.",
     )

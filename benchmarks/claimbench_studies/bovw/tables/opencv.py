@@ -61,23 +61,28 @@ def opencv(of: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite) -> None:
-    table = suite.experiment(grid={"of": FACTS}, seeds={"standard": 1})(opencv)
+    table = suite.experiment(
+        grid={"of": FACTS}, seeds={"standard": 1}, title="Facts about OpenCV", role="background"
+    )(opencv)
+    table.plot()
 
     fact = {name: table.at(of=name)["value"] for name in FACTS}
     sift_width = fact["width of a SIFT descriptor"]
     patch = ARTICLE["columns that a keypoint of size 16 sees"]
     suite.claim(
         "bovw.sift-dim",
-        "SIFT has 128 dimensions, more than ORB (§2.1).",
+        "A SIFT descriptor has 128 dimensions, more than ORB's (§2.1).",
         [sift_width, sift_width - fact["width of an ORB descriptor, in bytes"]],
         [exactly(ARTICLE["width of a SIFT descriptor"]), above(0)],
+        refuted_by="another width, or an ORB descriptor as wide",
         note="ORB's 32 bytes pack 256 binary tests. SIFT is larger in columns and in bits.",
     )
     suite.claim(
         "bovw.size16-window",
-        "Keypoint size 16 describes a 16x16 patch (§2.2).",
+        "A SIFT keypoint of size 16 describes a 16x16 patch (§2.2).",
         fact["columns that a keypoint of size 16 sees"],
         between(patch, 2 * patch),
+        refuted_by="a descriptor that sees under 16 or over 32 columns of pixels",
         note="Twice the width is allowed, for SIFT's blur and the overlap of its bins.",
         if_refuted="OpenCV makes each of the 4 x 4 bins 1.5 times the keypoint's size, so they "
         "span 96 pixels, and interpolation reaches further. A 16-pixel window takes a size of "
@@ -88,6 +93,7 @@ def add_to(suite: Suite) -> None:
         "OpenCV's descriptors are already L2-normalised (§2.3).",
         fact["longest descriptor over shortest"],
         below(1.02),
+        refuted_by="lengths that differ by over 2%",
         note="Their common length is 512, not 1. Rounding to whole numbers is allowed 2%.",
     )
     suite.claim(
@@ -96,6 +102,7 @@ def add_to(suite: Suite) -> None:
         [fact["compute raises on colour"], fact["detectAndCompute raises on colour"]],
         exactly(1),
         anywhere=True,
+        refuted_by="both compute and detectAndCompute accepting one",
         if_refuted="OpenCV converts a colour image to grey by itself. It does raise on one that is "
         "empty or not 8-bit, which may be what the author met.",
     )

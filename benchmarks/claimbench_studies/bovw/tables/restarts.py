@@ -8,11 +8,11 @@ from claimbench_studies.bovw.pipeline import SIDE_SEEDS
 from claimbench_studies.bovw.stock_kmeans import training_sample
 from claimbench_studies.needs import REAL_SCALE
 
-RESTART_SAMPLE, RESTART_K, RESTARTS = 10_000, 50, 12
+RESTART_SAMPLE, RESTART_K, RESTARTS = 10_000, 50, 20
 
 
 def restarts(data: Split, seed: int, n_init: int) -> dict[str, object]:
-    """The final inertia of 12 runs of MiniBatchKMeans: its mean for one descriptor, and its
+    """The final inertia of 20 runs of MiniBatchKMeans: its mean for one descriptor, and its
     standard deviation in percent of that. To afford so many, K is 50, on about 10,000 training
     descriptors in batches of 1,024."""
     points = training_sample(data, seed, RESTART_SAMPLE)
@@ -21,18 +21,26 @@ def restarts(data: Split, seed: int, n_init: int) -> dict[str, object]:
         for start in range(seed * RESTARTS, (seed + 1) * RESTARTS)
     ]
     return {
-        "spread": Measured(100 * np.std(inertia, ddof=1) / np.mean(inertia)),
+        "spread, %": Measured(100 * np.std(inertia, ddof=1) / np.mean(inertia)),
         "inertia": Measured(np.mean(inertia) / len(points)),
     }
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid={"n_init": [1, 10]}, seeds=SIDE_SEEDS)(restarts)
+    table = suite.experiment(
+        data,
+        grid={"n_init": [1, 10]},
+        seeds=SIDE_SEEDS,
+        title="More starts for k-means",
+        role="background",
+    )(restarts)
+    table.plot()
     suite.claim(
         "bovw.n-init",
-        "More initialisations reduce the spread (§3.3).",
-        table.at(n_init=10)["spread"] - table.at(n_init=1)["spread"],
-        below(0),
+        "A larger n_init makes mini-batch k-means less random (§3.3).",
+        table.at(n_init=10)["spread, %"] / table.at(n_init=1)["spread, %"],
+        below(1, margin=0.25),
+        refuted_by="no less spread from ten starts than from one, and a quarter less ruled out",
         needs=[REAL_SCALE],
         note="MiniBatchKMeans keeps the best of its starting points and runs once, where KMeans "
         "would run from each.",

@@ -62,28 +62,43 @@ def scikit_learn(of: str) -> dict[str, object]:
 
 
 def add_to(suite: Suite) -> None:
-    table = suite.experiment(grid={"of": FACTS}, seeds={"standard": 1}, id="scikit-learn")(
-        scikit_learn
-    )
+    table = suite.experiment(
+        grid={"of": FACTS},
+        seeds={"standard": 1},
+        id="scikit-learn",
+        title="Facts about scikit-learn",
+        role="background",
+    )(scikit_learn)
+    table.plot()
 
     fact = {name: table.at(of=name)["value"] for name in FACTS}
     suite.claim(
         "bovw.seed-reproducible",
-        "Fixing the k-means seed makes the run repeatable (§3.3).",
-        [fact["repeats with seed 42"], fact["repeats with seed 42, over the cap"]],
-        exactly(1),
-        if_refuted="The seed does fix k-means. But the code of §6.1 draws its 6,000 descriptors "
-        "without one, so a single image over the cap changes the codebook. Seed that draw too.",
+        "k-means gives another codebook on each run unless its seed is fixed (§3.3).",
+        [fact["repeats with no seed"], fact["repeats with seed 42"]],
+        [exactly(0), exactly(1)],
+        refuted_by="two unseeded runs that agree, or two seeded runs that differ",
+    )
+    suite.claim(
+        "bovw.cap-unseeded",
+        "The code of §6.1 does not repeat despite its seed, once an image is over the cap.",
+        fact["repeats with seed 42, over the cap"],
+        exactly(0),
+        own=True,
+        refuted_by="two such runs that give one codebook",
+        note="It draws an image's 6,000 descriptors without a seed.",
     )
     suite.claim(
         "bovw.svm-defaults",
         "LinearSVC is one-vs-rest, and SVC one-vs-one (§5.2).",
         [fact[name] for name in ARTICLE],
         [exactly(count) for count in ARTICLE.values()],
+        refuted_by="other counts than 8 and 28 hyperplanes for 8 classes",
     )
     suite.claim(
         "bovw.scaling-leaks",
-        "Standardising before the split is a leak (§6.2).",
+        "Standardising features before the split is a leak (§6.2).",
         [fact["shift from scaling before the split"], fact["shift from scaling after the split"]],
         [above(0), exactly(0)],
+        refuted_by="training rows that ignore the test rows, or that follow them in either order",
     )

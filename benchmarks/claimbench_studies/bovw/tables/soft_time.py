@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from claimbench import Dataset, Measured, Split, Suite, above, timed
 from claimbench_reference.bovw import Codebook, Histograms
 from claimbench_studies.bovw.data import evenly_spaced
-from claimbench_studies.bovw.pipeline import SIDE_SEEDS, K, descriptors
+from claimbench_studies.bovw.pipeline import TIMING_SEEDS, K, descriptors
 from claimbench_studies.bovw.tables.encoding import NEIGHBOURS
 
 TIMED_IMAGES = 100
@@ -31,13 +31,21 @@ def soft_time(data: Split, seed: int, assignment: str) -> dict[str, object]:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"assignment": ["hard", "soft"]}, seeds=SIDE_SEEDS, id="soft-time"
+        data,
+        grid={"assignment": ["hard", "soft"]},
+        seeds=TIMING_SEEDS,
+        id="soft-time",
+        priority=1,
+        title="The cost of soft assignment",
+        role="background",
     )(soft_time)
+    table.plot()
 
     soft, hard = table.at(assignment="soft"), table.at(assignment="hard")
     suite.claim(
         "bovw.soft-cost",
-        "Soft assignment is denser and slower (§6.3).",
+        "Soft assignment gives denser histograms than hard assignment, and takes longer (§6.3).",
         [soft[metric] / hard[metric] for metric in ("words that occur", "seconds")],
-        above(1),
+        above(1, margin=0.1),
+        refuted_by="no more words or no more time, and a tenth more ruled out",
     )

@@ -2,7 +2,7 @@
 
 from claimbench import Dataset, Need, Split, Suite, below, timed
 from claimbench_reference.bovw import linear_svm
-from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, K, histograms, words
+from claimbench_studies.bovw.pipeline import ARTICLE_C, TIMING_SEEDS, K, histograms, words
 
 SHAPES = {"many samples": (100, "none"), "many features": (K, "whole")}  # K, and the pyramid
 LOPSIDED = Need("lopsided", "far more samples than features, and the reverse")
@@ -17,25 +17,36 @@ def solver_time(data: Split, seed: int, shape: str) -> dict[str, object]:
     many, few = train.shape if shape == "many samples" else train.shape[::-1]
     primal, dual = linear_svm(ARTICLE_C), linear_svm(ARTICLE_C).set_params(dual=True)
     return {
-        "primal": timed(lambda: primal.fit(train, data.y_train), repeats=3),
-        "dual": timed(lambda: dual.fit(train, data.y_train), repeats=3),
+        "primal, seconds": timed(lambda: primal.fit(train, data.y_train), repeats=3),
+        "dual, seconds": timed(lambda: dual.fit(train, data.y_train), repeats=3),
         LOPSIDED.name: many >= LOPSIDED_RATIO * few,
     }
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid={"shape": SHAPES}, seeds=SIDE_SEEDS, id="solver-time")(
-        solver_time
-    )
+    table = suite.experiment(
+        data,
+        grid={"shape": SHAPES},
+        seeds=TIMING_SEEDS,
+        id="solver-time",
+        priority=1,
+        title="The primal and the dual solver",
+        role="background",
+    )(solver_time)
+    table.plot()
 
     tall, wide = table.at(shape="many samples"), table.at(shape="many features")
     suite.claim(
         "bovw.dual-choice",
-        "The primal is faster with many samples, the dual with many features (§5.1).",
-        [tall["primal"] / tall["dual"], wide["dual"] / wide["primal"]],
-        below(1),
+        "LinearSVC's primal solver is faster with many samples, and its dual with many features "
+        "(§5.1).",
+        [
+            tall["primal, seconds"] / tall["dual, seconds"],
+            wide["dual, seconds"] / wide["primal, seconds"],
+        ],
+        below(1, margin=0.1),
+        refuted_by="a shape on which the advised solver saves no time, with a tenth ruled out",
         needs=[LOPSIDED],
         if_refuted="The rule is scikit-learn's own advice, but speed also depends on "
-        "regularisation. On L1 histograms at C=5, the shape of the data does not decide which "
-        "solver wins.",
+        "regularisation. These are L1 histograms at C=5.",
     )

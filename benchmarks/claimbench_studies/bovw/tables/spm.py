@@ -1,78 +1,105 @@
 """§4.3: spatial pyramid matching."""
 
-from claimbench import Dataset, Exact, Quantity, Split, Suite, above, exactly, reported
-from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES
-from claimbench_studies.bovw.pipeline import ARTICLE_C, MAIN_SEEDS, PYRAMIDS, K, histograms, words
-from claimbench_studies.bovw.scoring import classify, tune
+from claimbench import Dataset, Quantity, Split, Suite, reported
+from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES, HELPS, NO_GAIN, UNJUDGED
+from claimbench_studies.bovw.pipeline import (
+    ARTICLE_C,
+    LEAD_SEEDS,
+    PYRAMIDS,
+    K,
+    dense_words,
+    histograms,
+)
+from claimbench_studies.bovw.scoring import by_class, classify, to_unit_scale, tune
 from claimbench_studies.needs import ARTICLE_DATA, REAL_SCALE
 
-ARTICLE = {"without": 0.75, "with": 0.81, "gain": 0.06, "regions": 21}
+ARTICLE = {"without": 0.75, "with": 0.81, "gain": 0.06}
 
-TUNING_VALUES = (1, 5, 20, 100, 500)
+CODE, TEXT = "96 px", "16 px"
+WINDOWS = {CODE: None, TEXT: 16}
+C_CHOICES = (ARTICLE_C, "tuned")
+
+OPENINGS = {
+    ("supported",): "The pyramid adds about the article's 6 points in at least one setting",
+    ("refuted",): "The pyramid does not add the article's 6 points in any setting",
+    ("inconclusive",): "The pyramid's 6 points are neither shown nor ruled out",
+    UNJUDGED: "This run cannot judge the pyramid's 6 points",
+}
 
 
-def spm(data: Split, seed: int, C: float | str, pyramid: str) -> dict[str, object]:
-    """The spatial pyramid at K=400. The article does not say how it normalises one, so counts are
-    divided by the whole image's total, or by each region's. Tuning picks C from 1, 5, 20, 100 and
-    500 by 4-fold validation on the training images."""
-    features = histograms(words(data, K, seed), K, pyramid)
+def spm(data: Split, seed: int, window: str, C: float | str, pyramid: str) -> dict[str, object]:
+    """The spatial pyramid at K=400. A descriptor's window is 96 pixels in the article's code, and
+    16 in its text. It does not say how it normalises a pyramid, so counts are divided by the whole
+    image's total, or by each region's."""
+    features = histograms(dense_words(data, seed, window=WINDOWS[window]), K, pyramid)
     if isinstance(C, str):
-        tuned = tune(features, data, candidates=TUNING_VALUES)
-        C, correct = tuned.C, tuned.test
+        correct = tune(to_unit_scale(features), data).test
     else:
         correct = classify(features, data, C) == data.y_test
-    return {"accuracy": correct, "regions": Exact(features[0].shape[1] / K), "C used": f"{C:g}"}
+    return {"accuracy": by_class(correct, data)}
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"C": [ARTICLE_C, "tuned"], "pyramid": PYRAMIDS}, seeds=MAIN_SEEDS
+        data,
+        grid={"window": WINDOWS, "C": C_CHOICES, "pyramid": PYRAMIDS},
+        seeds=LEAD_SEEDS,
+        title="Spatial pyramid",
+        role="lead",
     )(spm)
-    suite.gate(table.at(C=ARTICLE_C, pyramid="whole"), "accuracy", seeds=30)
-    table.at(C=ARTICLE_C, pyramid="none").cite(accuracy=ARTICLE["without"])
+    table.plot("accuracy", baseline={"pyramid": "none"})
+    as_printed = table.at(window=CODE, C=ARTICLE_C, pyramid="whole")
+    suite.gate(as_printed, "accuracy", seeds=30)
+    table.at(window=CODE, C=ARTICLE_C, pyramid="none").cite(accuracy=ARTICLE["without"])
 
-    def gain(C: float | str, pyramid: str) -> Quantity:
-        return (
-            table.at(C=C, pyramid=pyramid)["accuracy"] - table.at(C=C, pyramid="none")["accuracy"]
-        )
+    def gain(window: str, C: float | str, pyramid: str = "whole") -> Quantity:
+        layered, flat = (table.at(window=window, C=C, pyramid=name) for name in (pyramid, "none"))
+        return layered["accuracy"] - flat["accuracy"]
 
     pyramid_gains = [
-        gain(C, pyramid) for C in (ARTICLE_C, "tuned") for pyramid in ("whole", "per-region")
+        gain(window, C, pyramid)
+        for window in WINDOWS
+        for C in C_CHOICES
+        for pyramid in ("whole", "per-region")
     ]
     suite.claim(
         "bovw.spm-acc",
-        "The pyramid gives 81% (§4.3).",
-        table.at(C=ARTICLE_C, pyramid="whole")["accuracy"],
+        "The spatial pyramid gives 81% accuracy (§4.3).",
+        as_printed["accuracy"],
         reported(ARTICLE["with"], last_digit=0.01, examples=ARTICLE_TEST_IMAGES),
         needs=[ARTICLE_DATA],
+        refuted_by="under 77% or over 85% on the article's data",
     )
     suite.claim(
         "bovw.spm-gain",
-        "The pyramid adds 6 points (§4.3).",
+        "The spatial pyramid adds 6 points of accuracy (§4.3).",
         pyramid_gains,
         reported(ARTICLE["gain"], last_digit=0.01, examples=ARTICLE_TEST_IMAGES, difference=True),
         needs=[REAL_SCALE],
         anywhere=True,
-        if_refuted="The gain is smaller under either normalisation, with C fixed or tuned. A "
-        "likely cause is that each descriptor already spans over a third of a 256-pixel image. "
-        "With 16-pixel patches, as in the table scene-15, the pyramid has more to add.",
+        refuted_by="a gain outside 3 to 9 points with every window, C and normalisation",
+        note="The article's images are larger than these, so the share of an image that its window "
+        "covers lies between those of our two windows.",
+        if_refuted="That is for these 8 classes and a linear SVM. The table scene-15 has the "
+        "pyramid on 15 classes, with the kernel that it was designed for.",
     )
     suite.claim(
         "bovw.spm-gain-direction",
-        "The pyramid helps (§4.3).",
+        "The spatial pyramid raises accuracy (§4.3).",
         pyramid_gains,
-        above(0),
+        HELPS,
         needs=[REAL_SCALE],
         anywhere=True,
+        refuted_by=f"{NO_GAIN}, with every window, C and normalisation",
     )
-    suite.claim(
-        "bovw.spm-regions",
-        "Grids of 1x1, 2x2 and 4x4 make 21 regions (§4.3).",
-        table.at(C=ARTICLE_C, pyramid="whole")["regions"],
-        exactly(ARTICLE["regions"]),
-    )
-    suite.finding(
-        "The spatial pyramid does not add 6 points. With C tuned, it changes accuracy by {gain}.",
-        when={"bovw.spm-gain": "refuted"},
-        gain=gain("tuned", "whole"),
-    )
+    for verdicts, opening in OPENINGS.items():
+        suite.finding(
+            opening + ": normalised as a whole, it changes accuracy by {printed} with the "
+            "article's code, by {tuned} once C is tuned, and by {small} with C tuned and the "
+            "16-pixel patches of its text.",
+            when={"bovw.spm-gain": verdicts},
+            under=table,
+            printed=gain(CODE, ARTICLE_C),
+            tuned=gain(CODE, "tuned"),
+            small=gain(TEXT, "tuned"),
+        )

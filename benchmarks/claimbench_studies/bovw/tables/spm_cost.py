@@ -2,9 +2,11 @@
 
 from functools import partial
 
-from claimbench import Dataset, Split, Suite, below, timed
+from claimbench import Dataset, Exact, Split, Suite, below, exactly, timed
 from claimbench_studies.bovw.pipeline import K, histograms, words
 from claimbench_studies.bovw.scoring import classify
+
+ARTICLE = {"regions": 21}
 
 
 def spm_cost(data: Split, seed: int, profile: str) -> dict[str, object]:
@@ -18,19 +20,32 @@ def spm_cost(data: Split, seed: int, profile: str) -> dict[str, object]:
 
     assigned = words(data, K, seed)
     return {
-        "words": timed(partial(words, data, K, seed), repeats=2),
-        "plain": timed(partial(finish, "none"), repeats=3),
-        "pyramid": timed(partial(finish, "whole"), repeats=3),
+        "words, seconds": timed(partial(words, data, K, seed), repeats=1),
+        "plain, seconds": timed(partial(finish, "none"), repeats=3),
+        "pyramid, seconds": timed(partial(finish, "whole"), repeats=3),
+        "regions": Exact(histograms(assigned, K, "whole")[0].shape[1] / K),
     }
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, seeds=3, id="spm-cost")(spm_cost)
+    table = suite.experiment(
+        data, seeds=3, id="spm-cost", priority=1, title="The cost of the pyramid"
+    )(spm_cost)
+    table.plot()
+
+    shared = table["words, seconds"]
     suite.claim(
         "bovw.spm-cheap",
-        "The pyramid adds little computation (§4.3).",
-        (table["pyramid"] - table["plain"]) / (table["words"] + table["plain"]),
-        below(0.25),
-        note="Little is read as under a quarter more. With OpenCV's SIFT the share is smaller "
-        "still.",
+        "The spatial pyramid adds little computation (§4.3).",
+        (shared + table["pyramid, seconds"]) / (shared + table["plain, seconds"]),
+        below(1.25),
+        refuted_by="the whole pipeline taking over a quarter longer",
+        note="OpenCV's SIFT is slower than ours, so with it the pyramid's share is smaller.",
+    )
+    suite.claim(
+        "bovw.spm-regions",
+        "A pyramid with grids of 1x1, 2x2 and 4x4 has 21 regions (§4.3).",
+        table["regions"],
+        exactly(ARTICLE["regions"]),
+        refuted_by="a feature vector that is not 21 histograms long",
     )
