@@ -84,7 +84,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
         data, grid={"C": C_VALUES}, seeds=SEEDS, id="c-grid", title="The SVM's C", role="lead"
     )(c_grid)
-    table.plot("validation", "accuracy")
+    table.plot("validation", baseline={"C": 1})
     table.figure(confusion)
 
     validation = {C: table.at(C=C)["validation"] for C in C_VALUES}
