@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +24,7 @@ def blocks(page, language):
 def reader(project):
     """What the pages take their reader to have at hand."""
     for name in ("examples", "evaluation"):
-        Path(name).symlink_to(ROOT / name)
+        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("leak_corpus"))
     for seed, part in enumerate(["train", "test"]):
         Path("photos", part).mkdir(parents=True)
         pixels = np.random.default_rng(seed).integers(256, size=(40, 40), dtype=np.uint8)
@@ -54,6 +56,25 @@ def test_commands_give_the_status_that_their_page_says(reader, name):
             suite.write_text(suite.read_text().replace("max_iter=1000", "C=0.0001"))
         finished = reader.run(*shlex.split(line, comments=True)[1:])
         assert finished.status == ("exits 1" in line), line + finished.out + finished.err
+
+
+def roughly(text):
+    """Without padding and decimals, which another version of a library may change."""
+    return re.sub(r"\.\d+", "", " ".join(text.split()))
+
+
+@pytest.mark.parametrize("block", blocks(PAGES[0], "console"), ids=lambda block: block.split()[2])
+def test_the_readme_shows_what_its_commands_print(reader, block):
+    for line in block.splitlines():
+        if line.startswith("$ claimbench "):
+            printed = reader.run(*shlex.split(line)[2:]).out
+        elif line.startswith("$ "):
+            program, *arguments = shlex.split(line)[1:]
+            subprocess.run(
+                [{"python": sys.executable}.get(program, program), *arguments], check=True
+            )
+        else:
+            assert roughly(line) in roughly(printed)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
