@@ -28,6 +28,7 @@ from .suite.metrics import Measured as Measured
 from .suite.metrics import PerExample as PerExample
 from .suite.predictions import Predictions as Predictions
 from .suite.quantity import Quantity as Quantity
+from .suite.rules import Rule as Rule
 from .suite.rules import about as about
 from .suite.rules import above as above
 from .suite.rules import below as below

@@ -44,7 +44,7 @@ class Interval(msgspec.Struct):
         """The interval of an ``estimate`` of a ``quantity``, in the quantity's unit."""
         low, high = estimate.interval()
         percent = results.is_percentage(quantity)
-        points = percent and len(readings_of(quantity)) > 1
+        points = percent and _is_difference(quantity)
         return cls(estimate.mean, _finite(low), _finite(high), percent, points)
 
     @property
@@ -274,7 +274,13 @@ def _in_words(quantity: Quantity, results: Results) -> str:
     mean = results.estimate(quantity).mean
     if not results.is_percentage(quantity):
         return number(mean)
-    return number(mean, percent=True) + ("%" if len(readings_of(quantity)) == 1 else " points")
+    return number(mean, percent=True) + (" points" if _is_difference(quantity) else "%")
+
+
+def _is_difference(quantity: Quantity) -> bool:
+    """Whether a sum of metrics would stay the same if they all rose alike."""
+    _, slopes = quantity.linearise(dict.fromkeys(readings_of(quantity), 1.0))
+    return math.isclose(sum(slopes.values()), 0, abs_tol=1e-9)
 
 
 def _finite(value: float) -> float | None:

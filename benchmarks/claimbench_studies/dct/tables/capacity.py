@@ -15,7 +15,7 @@ def capacity(data: Split, seed: int, profile: str, width: int) -> dict[str, obje
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"width": RATES}, seeds={"standard": 4}, title="Model width"
+        data, grid={"width": RATES}, seeds={"standard": 6}, title="Model width"
     )(capacity)
     table.plot("accuracy", baseline={"width": 64})
     suite.claim(

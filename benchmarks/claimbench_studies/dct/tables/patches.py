@@ -11,7 +11,7 @@ def patches(data: Split, seed: int, profile: str, patch: int) -> dict[str, objec
 
 def add_to(suite: Suite, data: Dataset) -> Experiment:
     table = suite.experiment(
-        data, grid={"patch": [16, 32]}, seeds={"standard": 6}, title="Patch size"
+        data, grid={"patch": [16, 32]}, seeds={"standard": 9}, title="Patch size"
     )(patches)
     table.plot("accuracy", baseline={"patch": 16})
     return table

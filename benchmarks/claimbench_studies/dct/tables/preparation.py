@@ -13,7 +13,7 @@ def preparation(data: Split, seed: int, profile: str, image: str) -> dict[str, o
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"image": ["dct", "dct, no log"]}, seeds={"standard": 6}, title="Log compression"
+        data, grid={"image": ["dct", "dct, no log"]}, seeds={"standard": 9}, title="Log compression"
     )(preparation)
     table.plot("accuracy", baseline={"image": "dct"})
 

@@ -28,7 +28,7 @@ def smoothing(data: Split, seed: int, profile: str, classes: str, loss: str) -> 
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid=ROWS, seeds={"standard": 8}, title="Label smoothing")(
+    table = suite.experiment(data, grid=ROWS, seeds={"standard": 10}, title="Label smoothing")(
         smoothing
     )
     table.plot("accuracy", baseline={"loss": "hard"})

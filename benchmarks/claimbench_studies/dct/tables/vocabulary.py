@@ -19,7 +19,7 @@ def vocabulary(data: Split, seed: int, profile: str, bag: str) -> dict[str, obje
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"bag": ["all tokens", "counts"]}, seeds={"standard": 6}, title="Vocabulary size"
+        data, grid={"bag": ["all tokens", "counts"]}, seeds={"standard": 8}, title="Vocabulary size"
     )(vocabulary)
     table.plot("accuracy", baseline={"bag": "all tokens"})
 
