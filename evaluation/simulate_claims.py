@@ -153,7 +153,7 @@ def simulate(design: Design, seeds: int, trials: int) -> dict[str, dict[str, flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=800)
     parser.add_argument("--seeds", type=int, nargs="+", default=[5, 20])
     arguments = parser.parse_args()
     rows = []

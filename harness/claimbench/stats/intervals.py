@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtr
 
 from claimbench.stats.pairing import example_noise
 from claimbench.stats.sampling import FIXED_OVERLAP, Sampling
@@ -26,6 +27,8 @@ ASSUMED_TEST_SIZE = 30
 """The size of a test set that the harness never saw."""
 ORDER_EVIDENCE = 3
 """The standard errors by which seeds must agree, example by example, to show a common order."""
+TRAINING_ERROR_BOUND = 3
+"""The most that training on one pool adds, as a multiple of the covariance between seeds."""
 LARGEST_EXPONENT = 100
 """Keeps the ends of an interval on a log scale finite."""
 
@@ -56,6 +59,8 @@ class Estimate:
     limits: Limits = UNBOUNDED
     grain: float = 0.0
     """The size of the jumps between runs, where the quantity is seen to move in jumps."""
+    sample_variance: float | None = None
+    """What the runs alone show, if their examples show the seed variance to be greater."""
     origin: float | None = None
     """For a quantity on a log scale, the value that it never reaches: 0 for a/b, -1 for a/b - 1."""
     log_variance: float = 0.0
@@ -64,24 +69,31 @@ class Estimate:
     def interval(self, error_rate: float = ERROR_RATE) -> tuple[float, float]:
         """The two-sided interval, within the limits of the quantity."""
         distance = 0.0 if self.origin is None else self.mean - self.origin
+        observed = self.seed_variance if self.sample_variance is None else self.sample_variance
         # The delta method alone understates the spread of skewed runs.
-        seed_part = max(self.seed_variance, self.log_variance * distance**2) / self.seeds
-        variance = seed_part + self.data_variance
-        if variance == 0:
+        observed = max(observed, self.log_variance * distance**2)
+        if self.seed_variance + self.data_variance == 0:
             known = self.exact or self.seeds > 1
             return (self.mean, self.mean) if known else UNBOUNDED
-        seed_freedom = self.seeds - 1 or self.data_freedom or math.inf
-        freedom = seed_freedom
-        if self.data_freedom is not None:
-            data_part = self.data_variance, self.data_freedom
-            freedom = welch_freedom((seed_part, seed_freedom), data_part)
-        half = t_margin(variance, freedom, error_rate / 2)
+        example_freedom = self.data_freedom or math.inf
+        half = self._half_width(observed, self.seeds - 1 or example_freedom, error_rate)
+        if self.sample_variance is not None:
+            # A variance that many examples show is well known, however few the seeds.
+            half = max(half, self._half_width(self.seed_variance, example_freedom, error_rate))
         low, high = self.mean - half, self.mean + half
         if distance:
             factor = math.exp(min(half / abs(distance), LARGEST_EXPONENT))
             origin = self.mean - distance
             low, high = sorted([origin + distance / factor, origin + distance * factor])
         return max(low, self.limits[0]), min(high, self.limits[1])
+
+    def _half_width(self, seed_variance: float, freedom: float, error_rate: float) -> float:
+        seed_part = seed_variance / self.seeds
+        if seed_part + self.data_variance == 0:
+            return 0.0
+        if self.data_freedom is not None:
+            freedom = welch_freedom((seed_part, freedom), (self.data_variance, self.data_freedom))
+        return t_margin(seed_part + self.data_variance, freedom, error_rate / 2)
 
     @property
     def varies(self) -> bool:
@@ -131,7 +143,8 @@ def estimate(mean: float, terms: Sequence[Term]) -> Estimate:
     elif tested:
         found = _add_error_of_examples(found, tested)
     if tested and found.seeds > 1 and not found.varies:
-        found = replace(found, seed_variance=max(map(_luck_of_the_split, tested)))
+        luck = max(map(_luck_of_the_split, tested))
+        found = replace(found, seed_variance=luck, sample_variance=None)
 
     unseen = [term for term in noisy if term.series.kind == "score" and not term.series.sampling]
     copies = [term for term in unseen if term.series.is_constant]
@@ -185,14 +198,22 @@ def _add_error_of_examples(found: Estimate, terms: Sequence[Term]) -> Estimate:
     if identified and all(map(_keeps_order, samplings, each)):
         seed_variance = max(seed_variance, (1 - overlap) * own, _beyond_rounding(own, shared))
         # Sampling error that does not show as seed noise must be common to the seeds. This holds
-        # in any order, so it covers values that are only partly shuffled.
-        shared = max(shared, min(own - found.seed_variance, overlap * own))
+        # in any order, so it covers values that are only partly shuffled. A difference over new
+        # splits has little in common, so there a few seeds that agree by luck must not count.
+        is_resplit_difference = len(terms) > 1 and overlap < FIXED_OVERLAP
+        if not is_resplit_difference or _is_too_steady(found, own - shared):
+            shared = max(shared, min(own - found.seed_variance, overlap * own))
     else:
         own += sum(_hidden_by_shuffling(term) for term in terms)
         seed_variance = max(seed_variance, (1 - overlap) * own)
         shared = overlap * own
 
-    data_variance = overlap * (shared + (1 - overlap) * own)
+    # Seeds also train on one another's test examples. What the pool does to a learner recurs from
+    # seed to seed, so it shows in `shared`; the learner's own randomness does not.
+    from_training = min(
+        overlap * (1 - overlap) * max(own, found.seed_variance), TRAINING_ERROR_BOUND * shared
+    )
+    data_variance = overlap * shared + from_training
     freedom: float = max(min(map(_distinct_units, samplings)) - 1, 1)
     is_flat = own + seed_variance == 0
     if is_flat or not all(series.is_computed for _, series in terms):
@@ -203,9 +224,18 @@ def _add_error_of_examples(found: Estimate, terms: Sequence[Term]) -> Estimate:
     return replace(
         found,
         seed_variance=seed_variance,
+        sample_variance=found.seed_variance if seed_variance > found.seed_variance else None,
         data_variance=data_variance + allowance,
         data_freedom=freedom,
     )
+
+
+def _is_too_steady(found: Estimate, expected: float) -> bool:
+    """Whether seeds agree better than luck allows, if their variance is at least ``expected``."""
+    freedom = found.seeds - 1
+    if not freedom or expected <= 0:
+        return False
+    return bool(chdtr(freedom, freedom * found.seed_variance / expected) < ERROR_RATE)
 
 
 def _skew_of_computed(terms: Sequence[Term], seeds: int) -> tuple[float, float]:

@@ -96,7 +96,9 @@ def test_figures_share_one_chance_of_a_false_refutation(monkeypatch):
     assert share_refuted(30, off_by=0) > 2 / 600
 
 
-@pytest.mark.parametrize("script", ["simulate_claims.py", "simulate_tables.py"])
+@pytest.mark.parametrize(
+    "script", [f"simulate_{name}.py" for name in ("claims", "learners", "tables", "timings")]
+)
 def test_the_long_simulations_run(script):
     command = [sys.executable, ROOT / "evaluation" / script, "--trials", "1"]
     assert "100.0%" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
