@@ -12,7 +12,7 @@ from claimbench.stats.series import Limits, Series
 from claimbench.suite.claims import Claim, Condition
 from claimbench.suite.experiment import Reading, readings_of
 from claimbench.suite.quantity import Quantity
-from claimbench.suite.rules import Rule
+from claimbench.suite.rules import Rule, above, below
 from claimbench.suite.writeup.printed import Printed
 
 
@@ -44,9 +44,13 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
     if printed := claim.printed:
         scale = printed_scale(printed, estimate, results)
         comparison = _compare(printed.show(estimate.mean / scale), estimate, scale)
-        hypothesis = Hypothesis(estimate.on_this_data(), printed.rule(scale), figures)
+        rule = printed.rule(scale)
+        direction = _side_to_show(quantity, rule, estimate)
+        hypothesis = Hypothesis(estimate.on_this_data(), rule, figures, direction)
         return Framing(hypothesis, "here", comparison=comparison)
 
+    if quantity.is_difference():
+        rule = rule.of_difference()
     _require_unit(quantity, rule, estimate.limits)
     if estimate.origin in (rule.low, rule.high) and rule.strict:
         # The claim is about the sign, which a log scale would take for granted.
@@ -79,7 +83,9 @@ def frame(claim: Claim, condition: Condition, results: Results, figures: int) ->
         )
     if rule.precision is None:
         return Framing(Hypothesis(estimate.on_this_data(), rule), "here")
-    hypothesis = Hypothesis(estimate.on_this_data(), rule.on_same_test_set(), figures)
+    hypothesis = Hypothesis(
+        estimate.on_this_data(), rule.on_same_test_set(), figures, rule.direction
+    )
     return Framing(hypothesis, "here", comparison=_compare(f"{estimate.mean:.8g}", estimate, 1))
 
 
@@ -109,6 +115,13 @@ def printed_scale(printed: Printed, estimate: Estimate, results: Results) -> flo
     return printed.scale(estimate.mean, is_share=-1 <= low <= high <= 1 and not in_percent)
 
 
+def _side_to_show(quantity: Quantity, printed: Rule, estimate: Estimate) -> Rule | None:
+    """A printed difference that is only within the noise of ours needs its sign to be shown."""
+    if not quantity.is_difference() or printed.allows(0) or printed.allows(estimate.mean):
+        return None
+    return above(0) if printed.low > 0 else below(0)
+
+
 def _compare(mean: str, estimate: Estimate, scale: float) -> str:
     if estimate.seeds == 1 or not estimate.varies:
         return f"The runs give {mean}."
@@ -135,15 +148,21 @@ def _require_unit(quantity: Quantity, rule: Rule, limits: Limits) -> None:
     low, high = limits
     if not math.isfinite(high - low):
         return
+    reach = max(high, -low)
     never = rule.low > high or rule.high < low
     ends = [end for end in (rule.low, rule.high) if math.isfinite(end) and not low <= end <= high]
     always = rule.low <= low and high <= rule.high and bool(ends)
     # An end just outside, as in above(-0.01), is the claim's tolerance and not a mistaken unit.
-    if (never or always) and (mistaken := [end for end in ends if abs(end) > max(high, -low)]):
+    mistaken = [end for end in ends if abs(end) > reach] if never or always else []
+    if rule.direction and rule.figure and abs(rule.figure) >= reach:
+        value = rule.figure
+    elif mistaken:
         value = mistaken[0] if rule.figure is None or always else rule.figure
-        advice = ""
-        if -1 <= low <= high <= 1:
-            advice = f" It is a share, not a percentage: write {value / 100:g}."
-        raise SuiteError(
-            f"{quantity} runs from {low:g} to {high:g}, but the rule has {value:g}.{advice}"
-        )
+    elif rule.margin >= reach > 0:
+        value = rule.margin
+    else:
+        return
+    advice = f" It is a share, not a percentage: write {value / 100:g}." if reach <= 1 else ""
+    raise SuiteError(
+        f"{quantity} runs from {low:g} to {high:g}, but the rule has {value:g}.{advice}"
+    )

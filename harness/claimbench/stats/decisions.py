@@ -35,6 +35,15 @@ class Range:
     worthwhile: "Range | None" = field(default=None, kw_only=True)
     """The part of the range in which an effect is large enough to matter, if not all of it."""
 
+    @property
+    def margin(self) -> float:
+        """How far inside the range its worthwhile part begins; 0 if all of it is worthwhile."""
+        if not self.worthwhile:
+            return 0.0
+        if self.worthwhile.low != self.low:
+            return self.worthwhile.low - self.low
+        return self.high - self.worthwhile.high
+
     def allows(self, value: float) -> bool:
         """Whether ``value`` lies in the range."""
         return self.low < value < self.high if self.strict else self.low <= value <= self.high
@@ -47,7 +56,7 @@ class Range:
         if self.allows(low) and self.allows(high):
             return True
         if self.worthwhile:
-            return self.worthwhile.decide(low, high)
+            return False if self.worthwhile.decide(low, high) is False else None
         if self.strict:
             return False if high <= self.low or low >= self.high else None
         return False if high < self.low or low > self.high else None
@@ -61,16 +70,26 @@ class Hypothesis:
     allowed: Range
     figures: int = 0
     """For a printed figure that one run should reproduce: how many share the false refutations."""
+    direction: Range | None = None
+    """For such a figure of a difference: its side of zero, which the runs must show as well."""
 
     def decide(self, error_rate: float = ERROR_RATE) -> bool | None:
         """Whether it holds, if the runs say."""
+        if not self.figures:
+            return self._lies_in(self.allowed, error_rate)
+        reproduced = _reproduces(self.estimate, self.allowed, self.figures)
+        if not (reproduced and self.direction):
+            return reproduced
+        shown = self._lies_in(self.direction, error_rate)
+        # Without a margin the figure only tells what one run gave, which no mean can contradict.
+        return shown if shown or self.direction.worthwhile else None
+
+    def _lies_in(self, allowed: Range, error_rate: float) -> bool | None:
         estimate = self.estimate
-        if self.figures:
-            return _reproduces(estimate, self.allowed, self.figures)
         if estimate.seeds == 1 and not estimate.exact:
             return None
         whole = estimate.data_variance + estimate.unseen_variance
-        return self.allowed.decide(*replace(estimate, data_variance=whole).interval(error_rate))
+        return allowed.decide(*replace(estimate, data_variance=whole).interval(error_rate))
 
 
 def _reproduces(estimate: Estimate, allowed: Range, figures: int) -> bool | None:
@@ -116,9 +135,7 @@ def decide_parts(hypotheses: Sequence[Hypothesis], anywhere: bool) -> list[bool 
     def decide(hypothesis: Hypothesis) -> bool | None:
         holds = hypothesis.decide()
         settles_the_claim = holds == anywhere
-        if settles_the_claim and hypothesis.decide(shared_rate) != holds:
-            return None
-        return holds
+        return hypothesis.decide(shared_rate) if settles_the_claim else holds
 
     return [decide(hypothesis) for hypothesis in hypotheses]
 

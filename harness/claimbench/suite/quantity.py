@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from claimbench.stats.series import UNBOUNDED, Limits
+from claimbench.stats.series import ARITHMETIC_NOISE, UNBOUNDED, Limits
 
 Linearised = tuple[float, dict["Quantity", float]]
 
@@ -47,6 +47,14 @@ class Quantity:
     def keeps_unit(self) -> bool:
         """Whether it is only a sum or difference, and so in the unit of its variables."""
         return True
+
+    def is_difference(self) -> bool:
+        """Whether it is zero wherever its variables are equal, like ``a - b`` or ``a / b - 1``."""
+        try:
+            values = [self.linearise(dict.fromkeys(self.variables(), x))[0] for x in (0.3, 0.7)]
+        except ZeroDivisionError:
+            return False
+        return len(self.variables()) > 1 and all(abs(value) < ARITHMETIC_NOISE for value in values)
 
     def divisors(self) -> list[Quantity]:
         """The variables that it divides by."""

@@ -20,6 +20,8 @@ class Rule(Range):
     """For a published figure, the part of its tolerance that is not sampling error."""
     examples: int | None = None
     """The size of the test set that the figure was published for."""
+    direction: Range | None = None
+    """For a figure of a difference, its side of zero."""
 
     def __post_init__(self) -> None:
         if not self.low <= self.high:
@@ -29,7 +31,22 @@ class Rule(Range):
         """The rule without its allowance for the author's having drawn other test examples."""
         if self.figure is None or self.precision is None:
             return self
-        return reported(self.figure, last_digit=2 * self.precision)
+        rounded = reported(self.figure, last_digit=2 * self.precision)
+        return replace(rounded, direction=self.direction)
+
+    def of_difference(self) -> "Rule":
+        """The rule for a published figure of a difference, which no effect at all must not meet."""
+        if not self.figure or self.precision is None:
+            return self
+        half = self.figure / 2
+        rule = replace(
+            self, direction=above(0, margin=half) if half > 0 else below(0, margin=-half)
+        )
+        if not self.allows(0):
+            return rule
+        if half > 0:
+            return replace(rule, low=0, strict=True, worthwhile=Range(half, self.high))
+        return replace(rule, high=0, strict=True, worthwhile=Range(self.low, half))
 
 
 def about(value: float, *, within: float) -> Rule:
@@ -55,7 +72,8 @@ def above(value: float, *, margin: float = 0) -> Rule:
         The limit, which is not itself allowed.
     margin
         The smallest excess that matters. If no excess is shown and one this large is ruled out,
-        the claim is refuted. Without a margin, "no effect" stays inconclusive for ever.
+        the claim is refuted. It is in the unit of the quantity: 0.01 for a point of accuracy.
+        Without a margin, "no effect" stays inconclusive for ever.
 
     Examples
     --------
@@ -70,7 +88,11 @@ def above(value: float, *, margin: float = 0) -> Rule:
 
 
 def below(value: float, *, margin: float = 0) -> Rule:
-    """Allow anything less than ``value``. The ``margin`` is as for `above`."""
+    """Allow anything less than ``value``. The ``margin`` is as for `above`.
+
+    >>> below(1, margin=0.1).decide(0.95, 1.02)
+    False
+    """
     worthwhile = Range(-math.inf, value - margin) if _has_margin(margin) else None
     return Rule(-math.inf, value, strict=True, worthwhile=worthwhile)
 
@@ -114,7 +136,8 @@ def reported(
     difference
         The figure is a difference of accuracies. The two models are assumed to disagree on a tenth
         of the examples. Whatever the tolerance, the difference must have the figure's sign, with
-        half of the figure as its margin (see `above`).
+        half of the figure as its margin (see `above`). So must any quantity that is written as a
+        difference, such as ``a - b`` or ``a / b - 1``.
 
     Examples
     --------
@@ -132,10 +155,7 @@ def reported(
                 "Write 75% as 0.75."
             )
         within += Z95 * math.sqrt(variance / examples)
-    low, high = value - within, value + within
-    rule = Rule(low, high, figure=value, precision=precision, examples=examples)
-    if not difference or not 0 < abs(value) <= within:
-        return rule
-    if value > 0:
-        return replace(rule, low=0, strict=True, worthwhile=Range(value / 2, high))
-    return replace(rule, high=0, strict=True, worthwhile=Range(low, value / 2))
+    rule = Rule(
+        value - within, value + within, figure=value, precision=precision, examples=examples
+    )
+    return rule.of_difference() if difference else rule
