@@ -45,7 +45,7 @@ class Quantity:
         return values[self], {self: 1.0}
 
     def keeps_unit(self) -> bool:
-        """Whether it is only a sum or difference, and so in the unit of its variables."""
+        """Whether it is only a sum, difference or average, and so in the unit of its variables."""
         return True
 
     def is_difference(self) -> bool:
@@ -129,7 +129,9 @@ class Formula(Quantity):
         return UNBOUNDED if any(map(math.isnan, corners)) else (min(corners), max(corners))
 
     def keeps_unit(self) -> bool:
-        return self.operator in "+-" and all(side.keeps_unit() for side in self._quantities())
+        is_average = self.operator == "/" and not isinstance(self.right, Quantity)
+        is_linear = self.operator in "+-" or is_average
+        return is_linear and all(side.keeps_unit() for side in self._quantities())
 
     def divisors(self) -> list[Quantity]:
         found = [variable for side in self._quantities() for variable in side.divisors()]

@@ -71,6 +71,17 @@ def test_a_figure_of_a_difference_needs_its_sign(quantity, options, same_test_se
     assert verdicts == ["supported", "refuted", "refuted", "refuted"]
 
 
+def test_an_average_of_gains_is_in_points_and_a_relative_gain_is_not():
+    def is_in_points(divisor):
+        judgement = judge(
+            HELPS, 0.02, quantity=lambda main: (main["new"] - main["old"]) / divisor(main)
+        )
+        return judgement.parts[0].measured.percent
+
+    assert is_in_points(lambda main: 2)
+    assert not is_in_points(lambda main: main["old"])
+
+
 def test_a_figure_of_zero_is_met_by_no_effect():
     rule = reported(0, last_digit=0.01, examples=640, difference=True)
     assert judge(rule, 0).verdict == "supported"
