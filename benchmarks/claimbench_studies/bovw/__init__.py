@@ -50,7 +50,8 @@ suite = Suite(
         "Words are found in 8-bit arithmetic. Up to about one descriptor in a hundred, which lies "
         "almost midway between two words, gets the other one.",
         "Descriptors are L2-normalised, as §2.3 says and the printed code of §6.1 does not.",
-        "The SVM is always solved in the primal. The article lets scikit-learn choose.",
+        "The linear SVM is solved in the primal, except in tables about the solver. The article "
+        "lets scikit-learn choose.",
         "Most tables also give accuracy with C tuned: features are scaled to a mean squared length "
         "of 1, and 4-fold validation picks from 0.1, 0.3, 1, 3 and 10. A gain that the article "
         "claims is refuted only if it fails both ways.",

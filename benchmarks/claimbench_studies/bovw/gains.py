@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from claimbench import Cell, Quantity, Suite, above, reported
-from claimbench.suite.rules import Rule
+from claimbench import Cell, Quantity, Rule, Suite, above, reported
 from claimbench_studies.bovw.scoring import FIXED, TUNED
 from claimbench_studies.needs import CLEAR_GAP, REAL_SCALE
 
@@ -52,14 +51,18 @@ def claim_better(
 def claim_gain(
     suite: Suite,
     id: str,
-    text: str,
+    texts: tuple[str, str],
     differences: Sequence[Quantity],
     gain: float,
     *,
     note: str = "",
     if_refuted: str = "",
 ) -> None:
-    """`claim_better`, for a ``gain`` that the article gives as "about" so much."""
+    """Claim a gain of about this size and, as ``<id>-direction``, any gain at all.
+
+    ``texts`` holds the text of each of the two claims.
+    """
+    size_text, direction_text = texts
     rule = reported(
         gain, last_digit=0.01, hedged=True, examples=ARTICLE_TEST_IMAGES, difference=True
     )
@@ -68,5 +71,21 @@ def claim_gain(
         "points"
     )
     claim_better(
-        suite, id, text, differences, rule, refuted_by=refuted_by, note=note, if_refuted=if_refuted
+        suite,
+        id,
+        size_text,
+        differences,
+        rule,
+        refuted_by=refuted_by,
+        note=note,
+        if_refuted=if_refuted,
+    )
+    margin = min(gain / 2, CLEAR_GAP)
+    claim_better(
+        suite,
+        f"{id}-direction",
+        direction_text,
+        differences,
+        above(0, margin=margin),
+        refuted_by=f"no gain, with a {100 * margin:g}-point gain ruled out",
     )

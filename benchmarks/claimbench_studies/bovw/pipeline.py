@@ -18,7 +18,7 @@ PYRAMIDS: dict[str, dict[str, Any]] = {
 }
 
 LEAD_SEEDS = {"quick": 3, "standard": 8}
-SIDE_SEEDS = {"standard": 6}
+SIDE_SEEDS = {"standard": 10}
 TIMING_SEEDS = {"standard": 4}
 COSTLY_SEEDS = {"standard": 3}
 

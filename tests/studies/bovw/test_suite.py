@@ -16,9 +16,10 @@ opencv-normalised l2-descriptors cap-helps colour-raises leak-gain minibatch-spe
 minibatch-enough inertia-jitter n-init seed-reproducible hist-sparse k2000-sparse sparse-svm-faster
 normalise-needed l1-beats-l2 rbf-gain rbf-time dual-choice svm-defaults ovo-gain ovr-faster max-iter
 resize-helps scaling-leaks pca-gain crop-gain soft-gain soft-cost
-sift-robust-dense spm-gain-direction cap-unseeded best-sift scene15-flat scene15-pyramid
+sift-robust-dense cap-unseeded best-sift scene15-flat scene15-pyramid
 """
 
+GAINS = "c5-gain spm-gain leak-gain l1-beats-l2 rbf-gain ovo-gain pca-gain crop-gain soft-gain"
 BRIEFLY = {"init": "random", "n_init": 1, "max_iter": 1}
 
 
@@ -38,8 +39,9 @@ def test_standard_runs_every_claim_on_a_folder_of_class_folders(project, monkeyp
     assert finished.status == 0, finished.err
     report = read_report(Path("reports/latest/bovw.json"))
     claims = {claim.id.removeprefix("bovw."): claim for claim in report.claims}
-    assert set(claims) >= set(CLAIMS.split())
-    assert all(name.startswith("scene15-") for name in claims.keys() - CLAIMS.split())
+    expected = {*CLAIMS.split(), *(f"{gain}-direction" for gain in GAINS.split())}
+    assert set(claims) >= expected
+    assert all(name.startswith("scene15-") for name in claims.keys() - expected)
     assert [name for name in claims if claims[name].verdict == "not-run"] == ["cnn-better"]
     assert "claimbench data fetch resnet18" in claims["cnn-better"].reason
     for name in ("scene15-flat", "best-sift", "leak-gain", "dual-choice"):

@@ -4,7 +4,15 @@ from scipy.sparse import csr_array
 
 from claimbench import checks
 from claimbench_studies.bovw import pipeline, scoring
-from claimbench_studies.bovw.tables import better, c_grid, encoding, matching, sizes, sparse_time
+from claimbench_studies.bovw.tables import (
+    better,
+    c_grid,
+    encoding,
+    matching,
+    sizes,
+    sparse_time,
+    spm,
+)
 from claimbench_studies.data.drawn_scenes import drawn_scenes
 
 
@@ -59,3 +67,11 @@ def test_batches_of_test_images_give_the_counts_of_one_batch(monkeypatch):
 def test_storing_zeros_changes_no_value():
     dense = np.arange(6.0).reshape(2, 3) % 2
     np.testing.assert_array_equal(sparse_time.storing_zeros(dense).toarray(), dense)
+
+
+def test_rows_in_the_span_keep_their_products_with_training_rows():
+    rows = np.random.default_rng(0).random((9, 30))
+    rows[1] = rows[0]
+    train, test = spm.in_span([csr_array(part) for part in np.split(rows, [5])])
+    assert train.shape == (5, 5)
+    np.testing.assert_allclose(np.vstack([train, test]) @ train.T, rows @ rows[:5].T)

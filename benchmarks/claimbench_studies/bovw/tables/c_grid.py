@@ -18,7 +18,7 @@ from claimbench import (
     reported,
     stage,
 )
-from claimbench_studies.bovw.gains import UNJUDGED
+from claimbench_studies.bovw.gains import HELPS, NO_GAIN, UNJUDGED
 from claimbench_studies.bovw.pipeline import ARTICLE_C, K, histograms, words
 from claimbench_studies.bovw.scoring import by_class, classify, validate
 from claimbench_studies.needs import CLEAR_GAP, REAL_SCALE
@@ -36,7 +36,7 @@ OPENINGS = {
     ("supported",): "Validation picks the article's C=5 on most splits",
     ("refuted",): "Validation mostly picks another C than the article's 5",
     ("inconclusive",): "Validation picks the article's C=5 on some splits and not on others",
-    UNJUDGED: "This run cannot judge the article's choice of C=5 by validation",
+    UNJUDGED: "This run cannot judge the article's choice of C=5",
 }
 
 
@@ -112,6 +112,14 @@ def add_to(suite: Suite, data: Dataset) -> None:
         ),
         needs=[REAL_SCALE],
         refuted_by="no gain, with one of a point ruled out, or a gain of over 4.8 points",
+    )
+    suite.claim(
+        "bovw.c5-gain-direction",
+        "C=5 validates better than C=1 (§5.3).",
+        validation[best] - validation[1],
+        HELPS,
+        needs=[REAL_SCALE],
+        refuted_by=NO_GAIN,
     )
     suite.claim(
         "bovw.c20-overfits",

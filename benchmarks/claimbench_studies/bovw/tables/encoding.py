@@ -79,7 +79,10 @@ def add_to(suite: Suite, data: Dataset) -> Experiment:
     claim_gain(
         suite,
         "bovw.leak-gain",
-        "Clustering the test descriptors too adds nearly 3 points of accuracy (§3.1).",
+        (
+            "Clustering the test descriptors too adds nearly 3 points of accuracy (§3.1).",
+            "Clustering the test descriptors too raises accuracy (§3.1).",
+        ),
         gains(leaky, recipe),
         gain=ARTICLE["test images in the codebook"],
         if_refuted="It is a leak all the same, though k-means sees no labels.",
@@ -87,7 +90,10 @@ def add_to(suite: Suite, data: Dataset) -> Experiment:
     claim_gain(
         suite,
         "bovw.l1-beats-l2",
-        "L1 histograms beat L2 histograms by 1 to 2 points (§4.2).",
+        (
+            "L1 histograms beat L2 histograms by 1 to 2 points (§4.2).",
+            "L1 histograms beat L2 histograms (§4.2).",
+        ),
         gains(recipe, table.at(change="L2 histograms")),
         gain=ARTICLE["L1 over L2 histograms"],
         note="An L1 histogram is several times shorter than an L2 one, so at one C it is "
@@ -96,7 +102,10 @@ def add_to(suite: Suite, data: Dataset) -> Experiment:
     claim_gain(
         suite,
         "bovw.pca-gain",
-        "Whitened PCA to 64 dimensions adds about 1 point of accuracy (§6.3).",
+        (
+            "Whitened PCA to 64 dimensions adds about 1 point of accuracy (§6.3).",
+            "Whitened PCA to 64 dimensions raises accuracy (§6.3).",
+        ),
         gains(table.at(change="whitened PCA to 64"), recipe),
         gain=ARTICLE["whitened PCA to 64"],
         if_refuted="Whitening gives the weakest directions as much say in k-means as the "
@@ -105,7 +114,10 @@ def add_to(suite: Suite, data: Dataset) -> Experiment:
     claim_gain(
         suite,
         "bovw.soft-gain",
-        "Soft assignment adds about 1 point of accuracy (§6.3).",
+        (
+            "Soft assignment adds about 1 point of accuracy (§6.3).",
+            "Soft assignment raises accuracy (§6.3).",
+        ),
         gains(table.at(change="soft assignment"), recipe),
         gain=ARTICLE["soft assignment"],
         if_refuted="The article gives neither its weights nor its number of words, so another "

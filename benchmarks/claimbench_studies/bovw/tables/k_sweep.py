@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from claimbench import Dataset, Measured, Split, Suite, above, reported
-from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES, UNJUDGED
+from claimbench import Dataset, Measured, Split, Suite, reported
+from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES, HELPS, UNJUDGED
 from claimbench_studies.bovw.pipeline import LEAD_SEEDS, K, histograms, words
 from claimbench_studies.bovw.scoring import by_class, classify
 from claimbench_studies.needs import ARTICLE_DATA, REAL_SCALE
@@ -54,14 +54,13 @@ def add_to(suite: Suite, data: Dataset) -> None:
             refuted_by=f"under {rule.low:.0%} or over {rule.high:.0%} on the article's data",
         )
         table.at(k=k).cite(**{"descriptors an image": ARTICLE_DESCRIPTORS})
-    others = [k for k in ARTICLE if k != K]
     suite.claim(
         "bovw.k-peak",
         "Accuracy peaks at K=400 and falls beyond it (§3.2).",
-        [accuracy[K] - accuracy[k] for k in others],
-        [above(0, margin=(ARTICLE[K] - ARTICLE[k]) / 2) for k in others],
+        [accuracy[K] - accuracy[k] for k in ARTICLE if k != K],
+        HELPS,
         needs=[REAL_SCALE],
-        refuted_by="a size that K=400 does not beat, with half of the article's lead ruled out",
+        refuted_by="a size that K=400 does not beat, with a lead of a point ruled out",
         if_refuted="Where the best K lies can depend on the data and on C. And one run on 640 "
         "images is uncertain by about 3 points, more than the article's fall to K=800.",
     )

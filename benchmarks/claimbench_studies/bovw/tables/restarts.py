@@ -8,11 +8,11 @@ from claimbench_studies.bovw.pipeline import SIDE_SEEDS
 from claimbench_studies.bovw.stock_kmeans import training_sample
 from claimbench_studies.needs import REAL_SCALE
 
-RESTART_SAMPLE, RESTART_K, RESTARTS = 10_000, 50, 20
+RESTART_SAMPLE, RESTART_K, RESTARTS = 10_000, 50, 14
 
 
 def restarts(data: Split, seed: int, n_init: int) -> dict[str, object]:
-    """The final inertia of 20 runs of MiniBatchKMeans: its mean for one descriptor, and its
+    """The final inertia of 14 runs of MiniBatchKMeans: its mean for one descriptor, and its
     standard deviation in percent of that. To afford so many, K is 50, on about 10,000 training
     descriptors in batches of 1,024."""
     points = training_sample(data, seed, RESTART_SAMPLE)

@@ -95,9 +95,10 @@ def sizes(data: Split, seed: int, resize: str, cap: bool, histogram: str) -> dic
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
-    table = suite.experiment(data, grid=ROWS, seeds={"standard": 4}, title="Images of mixed sizes")(
-        sizes
-    )
+    # A priority of its own keeps the other tables' descriptors out of memory while this one runs.
+    table = suite.experiment(
+        data, grid=ROWS, seeds={"standard": 6}, priority=2, title="Images of mixed sizes"
+    )(sizes)
     table.plot(FIXED, TUNED, baseline=MIXED)
 
     mixed, limited = table.at(**MIXED), table.at(resize="long side 512")
@@ -114,6 +115,8 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "bovw.normalise-needed",
         "Normalising histograms raises accuracy where image sizes differ (§4.2).",
         gains(mixed, table.at(histogram="counts")),
+        note="Raw counts are long vectors: at C=5 they are hardly regularised, and the solver may "
+        "not converge. The tuned comparison is the fair one.",
     )
     claim_better(
         suite,
@@ -124,7 +127,10 @@ def add_to(suite: Suite, data: Dataset) -> None:
     claim_gain(
         suite,
         "bovw.crop-gain",
-        "Scaling the short side to 256 pixels and cropping adds nearly 1 point (§6.3).",
+        (
+            "Scaling the short side to 256 pixels and cropping adds nearly 1 point (§6.3).",
+            "Scaling the short side to 256 pixels and cropping raises accuracy (§6.3).",
+        ),
         gains(table.at(resize="short side 256, cropped"), limited),
         gain=ARTICLE["gain from cropping"],
         if_refuted="These images were cropped once to get their shapes, so a second crop discards "

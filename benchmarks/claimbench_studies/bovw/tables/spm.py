@@ -1,11 +1,14 @@
 """§4.3: spatial pyramid matching."""
 
+from scipy.linalg import qr
+
 from claimbench import Dataset, Quantity, Split, Suite, reported
 from claimbench_studies.bovw.gains import ARTICLE_TEST_IMAGES, HELPS, NO_GAIN, UNJUDGED
 from claimbench_studies.bovw.pipeline import (
     ARTICLE_C,
     LEAD_SEEDS,
     PYRAMIDS,
+    Features,
     K,
     dense_words,
     histograms,
@@ -20,11 +23,23 @@ WINDOWS = {CODE: None, TEXT: 16}
 C_CHOICES = (ARTICLE_C, "tuned")
 
 OPENINGS = {
-    ("supported",): "The pyramid adds about the article's 6 points in at least one setting",
-    ("refuted",): "The pyramid does not add the article's 6 points in any setting",
+    (
+        "supported",
+    ): "The pyramid adds about the article's 6 points in at least one of eight settings",
+    ("refuted",): "The pyramid does not add the article's 6 points in any of eight settings",
     ("inconclusive",): "The pyramid's 6 points are neither shown nor ruled out",
     UNJUDGED: "This run cannot judge the pyramid's 6 points",
 }
+
+
+def in_span(features: Features) -> Features:
+    """Sparse rows in an orthonormal basis of the training rows' span.
+
+    Their products with training rows stay the same, and so does a linear SVM. It trains faster, as
+    a pyramid has far more bins than there are images.
+    """
+    basis, triangle = qr(features[0].T.toarray(), mode="economic")
+    return triangle.T, features[1].toarray() @ basis
 
 
 def spm(data: Split, seed: int, window: str, C: float | str, pyramid: str) -> dict[str, object]:
@@ -33,7 +48,9 @@ def spm(data: Split, seed: int, window: str, C: float | str, pyramid: str) -> di
     image's total, or by each region's."""
     features = histograms(dense_words(data, seed, window=WINDOWS[window]), K, pyramid)
     if isinstance(C, str):
-        correct = tune(to_unit_scale(features), data).test
+        correct = tune(
+            to_unit_scale(features if pyramid == "none" else in_span(features)), data
+        ).test
     else:
         correct = classify(features, data, C) == data.y_test
     return {"accuracy": by_class(correct, data)}
@@ -52,7 +69,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
     suite.gate(as_printed, "accuracy", seeds=30)
     table.at(window=CODE, C=ARTICLE_C, pyramid="none").cite(accuracy=ARTICLE["without"])
 
-    def gain(window: str, C: float | str, pyramid: str = "whole") -> Quantity:
+    def gain(window: str, C: float | str, pyramid: str) -> Quantity:
         layered, flat = (table.at(window=window, C=C, pyramid=name) for name in (pyramid, "none"))
         return layered["accuracy"] - flat["accuracy"]
 
@@ -94,12 +111,14 @@ def add_to(suite: Suite, data: Dataset) -> None:
     )
     for verdicts, opening in OPENINGS.items():
         suite.finding(
-            opening + ": normalised as a whole, it changes accuracy by {printed} with the "
-            "article's code, by {tuned} once C is tuned, and by {small} with C tuned and the "
-            "16-pixel patches of its text.",
+            opening
+            + ". Normalised by region at C=5, it changes accuracy by {code} with the window "
+            "of the article's code and by {patch} with that of its text; as a whole with C tuned, "
+            "by {code_tuned} and {patch_tuned}.",
             when={"bovw.spm-gain": verdicts},
             under=table,
-            printed=gain(CODE, ARTICLE_C),
-            tuned=gain(CODE, "tuned"),
-            small=gain(TEXT, "tuned"),
+            code=gain(CODE, ARTICLE_C, "per-region"),
+            patch=gain(TEXT, ARTICLE_C, "per-region"),
+            code_tuned=gain(CODE, "tuned", "whole"),
+            patch_tuned=gain(TEXT, "tuned", "whole"),
         )

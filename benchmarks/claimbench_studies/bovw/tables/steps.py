@@ -28,7 +28,7 @@ def steps(data: Split, seed: int, step: int) -> dict[str, object]:
 
 def add_to(suite: Suite, data: Dataset) -> None:
     table = suite.experiment(
-        data, grid={"step": STEPS}, seeds={"standard": 5}, title="Spacing of the dense grid"
+        data, grid={"step": STEPS}, seeds={"standard": 6}, title="Spacing of the dense grid"
     )(steps)
     table.plot(FIXED, TUNED, baseline={"step": ARTICLE_STEP})
     suite.claim(

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from claimbench import Dataset, Split, Suite, above
 from claimbench_reference.bovw import linear_svm
-from claimbench_studies.bovw.gains import claim_gain, gains
+from claimbench_studies.bovw.gains import claim_better, claim_gain, gains
 from claimbench_studies.bovw.pipeline import ARTICLE_C, SIDE_SEEDS, Features, recipe_bags
 from claimbench_studies.bovw.scoring import (
     FIXED,
@@ -22,6 +22,8 @@ from claimbench_studies.bovw.scoring import (
 from claimbench_studies.needs import CLEAR_GAP, REAL_SCALE
 
 ARTICLE = {"gain from RBF": 0.01}
+
+SLIGHTLY_MORE = above(0, margin=CLEAR_GAP / 2)
 
 LINEAR, PAIRWISE, RBF = "LinearSVC", "LinearSVC, one-vs-one", "SVC, RBF"
 SVMS: dict[str, MakeSvm] = {
@@ -62,7 +64,10 @@ def add_to(suite: Suite, data: Dataset) -> None:
     claim_gain(
         suite,
         "bovw.rbf-gain",
-        "An RBF kernel adds about 1 point of accuracy over a linear one (§5.1).",
+        (
+            "An RBF kernel adds about 1 point of accuracy over a linear one (§5.1).",
+            "An RBF kernel is more accurate than a linear one (§5.1).",
+        ),
         gains(table.at(model=RBF), linear),
         gain=ARTICLE["gain from RBF"],
         note="The default RBF kernel adapts to the scale of its input and the linear one does not, "
@@ -72,10 +77,18 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "bovw.ovo-gain",
         "One-vs-one is slightly more accurate than one-vs-rest, but less steady (§5.2).",
         [pairwise[metric] - linear[metric] for metric in (TUNED, "share unsteady")],
-        above(0, margin=CLEAR_GAP / 2),
+        SLIGHTLY_MORE,
         needs=[REAL_SCALE],
         refuted_by="no gain in accuracy, or no more unsteady images, and half a point ruled out",
         note="Both use LinearSVC with C tuned, so that only the strategy differs.",
         if_refuted="A difference that is slight and unsteady, as the article calls it, can take "
         "either sign in one run.",
+    )
+    claim_better(
+        suite,
+        "bovw.ovo-gain-direction",
+        "One-vs-one is more accurate than one-vs-rest (§5.2).",
+        gains(pairwise, linear),
+        SLIGHTLY_MORE,
+        refuted_by="no gain, and one of half a point ruled out",
     )
