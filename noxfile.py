@@ -80,9 +80,8 @@ def leaks(session: nox.Session) -> None:
 def simulate(session: nox.Session) -> None:
     """Measure the coverage of intervals, and the gate's false alarms and power."""
     install(session, "studies")
-    session.run("python", "evaluation/simulate_claims.py", *session.posargs)
-    session.run("python", "evaluation/simulate_tables.py", *session.posargs)
-    session.run("python", "evaluation/simulate_differences.py", *session.posargs)
+    for subject in ("claims", "learners", "timings", "tables", "differences"):
+        session.run("python", f"evaluation/simulate_{subject}.py", *session.posargs)
     session.run(
         "python", "evaluation/simulate_gates.py", "--plot", "docs/power.png", *session.posargs
     )

@@ -13,7 +13,6 @@ from claimbench.stats.decisions import (
     DATA_MULTIPLES,
     Hypothesis,
     Question,
-    Range,
     data_to_decide,
     decide_claim,
     decide_parts,
@@ -44,7 +43,7 @@ class Interval(msgspec.Struct):
         """The interval of an ``estimate`` of a ``quantity``, in the quantity's unit."""
         low, high = estimate.interval()
         percent = results.is_percentage(quantity)
-        points = percent and _is_difference(quantity)
+        points = percent and quantity.is_difference()
         return cls(estimate.mean, _finite(low), _finite(high), percent, points)
 
     @property
@@ -190,16 +189,8 @@ def _measurement(
         _finite(allowed.low),
         _finite(allowed.high),
         holds,
-        _margin(allowed),
+        allowed.margin or None,
     )
-
-
-def _margin(allowed: Range) -> float | None:
-    if not (worthwhile := allowed.worthwhile):
-        return None
-    if worthwhile.low != allowed.low:
-        return worthwhile.low - allowed.low
-    return allowed.high - worthwhile.high
 
 
 def _question_answered(claim: Claim, framings: Sequence[Framing], holds: bool) -> str:
@@ -274,13 +265,7 @@ def _in_words(quantity: Quantity, results: Results) -> str:
     mean = results.estimate(quantity).mean
     if not results.is_percentage(quantity):
         return number(mean)
-    return number(mean, percent=True) + (" points" if _is_difference(quantity) else "%")
-
-
-def _is_difference(quantity: Quantity) -> bool:
-    """Whether a sum of metrics would stay the same if they all rose alike."""
-    _, slopes = quantity.linearise(dict.fromkeys(readings_of(quantity), 1.0))
-    return math.isclose(sum(slopes.values()), 0, abs_tol=1e-9)
+    return number(mean, percent=True) + (" points" if quantity.is_difference() else "%")
 
 
 def _finite(value: float) -> float | None:
