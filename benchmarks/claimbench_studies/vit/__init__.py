@@ -8,7 +8,6 @@ from claimbench_studies.vit.tables import (
     architectures,
     attention,
     augmentation,
-    batch_size,
     patch_shape,
     patch_size,
     plain_cnn,
@@ -58,9 +57,7 @@ suite = Suite(
 images = suite.dataset(cifar10)
 
 patch_size.add_to(suite, images)
-by_precision = precision.add_to(suite, images)
-batch_size.add_to(suite, by_precision)
-patch_shape.add_to(suite)
+precision.add_to(suite, images)
 architectures.add_to(suite, images)
 architecture_memory.add_to(suite)
 standard_models.add_to(suite)
@@ -70,5 +67,6 @@ augmentation.add_to(suite, images)
 attention.add_to(suite, images)
 single_images.add_to(suite)
 receptive_field.add_to(suite)
+patch_shape.add_to(suite)
 schedule.add_to(suite)
 goldens.add_to(suite)

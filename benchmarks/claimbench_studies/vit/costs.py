@@ -58,12 +58,17 @@ def megabytes(config: Config, mode: str, batch: int, stock: bool = True) -> Exac
     return Exact(peak / 2**20)
 
 
+def tiny_megabytes(mode: str, batch: int) -> Exact:
+    """The peak memory that `memory_and_speed` reports."""
+    return megabytes(vit_tiny(8), mode, batch, stock=has_native_amp())
+
+
 def memory_and_speed(mode: str, batch: int) -> dict[str, object]:
     """The columns of the article's table of precisions, for ViT-Tiny at patch 8."""
     stock = has_native_amp()  # without it, a stock step under AMP takes minutes
     encoder = "torch's nn.TransformerEncoder" if stock else "our encoder, which can emulate AMP"
     return {
-        "MB": megabytes(vit_tiny(8), mode, batch, stock),
+        "MB": tiny_megabytes(mode, batch),
         "it/s": steps_per_second(vit_tiny(8), mode, batch, stock),
         "Costs of": encoder,
         **setting(),

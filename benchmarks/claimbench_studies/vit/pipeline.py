@@ -159,7 +159,7 @@ def trained(data: Split, job: Job) -> Trained:
         "accuracy": is_right(data.x_test, data.y_test),
         CONVERGED.name: curve.has_converged(),
         FULL_SIZE.name: is_full_size,
-        "Accuracy from": f"{_describe(job.model, is_full_size)}, {trainer.recipe.epochs} epochs on "
+        "Model trained": f"{_describe(job.model, is_full_size)}, {trainer.recipe.epochs} epochs on "
         f"{len(targets):,} images, peak rate {job.scale.learning_rate:g}.",
     }
     training_accuracy = PerExample(is_right(seen_images, seen_labels), of=seen_images)

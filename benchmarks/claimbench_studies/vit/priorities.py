@@ -4,7 +4,7 @@ The two main tables, and those that take no time, have the default priority of 0
 """
 
 COSTS = -1
-"""Memory and speed: four claims, with no model to train."""
+"""Memory and speed, with no model to train."""
 ARCHITECTURES = 1
 """With attention, which reads the same ViT."""
 ABLATIONS = 2

@@ -67,18 +67,25 @@ def is_fair(origin: Origin | None, reached: bool) -> bool:
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims about accuracy."""
     table = suite.experiment(
-        data, grid={"model": ARTICLE}, seeds={"standard": 3}, priority=priorities.ARCHITECTURES
+        data,
+        grid={"model": ARTICLE},
+        seeds={"standard": 3},
+        priority=priorities.ARCHITECTURES,
+        title="ViT, Swin and ConvNeXt",
     )(architectures)
     table.subtable("Costs at the article's size", ["M parameters", "MB", "images/s", "MFLOPs"])
+    table.plot("accuracy", baseline={"model": "ViT"})
     for model, figures in ARTICLE.items():
         row = table.at(model=model)
         row.cite(**figures)
+        least = reported(figures["accuracy"], last_digit=0.001, examples=TEST_IMAGES).low
         suite.claim(
             f"{CLAIM_PREFIXES[model]}-acc",
-            f"{FULL_NAMES[model]} reaches {figures['accuracy']:.1%}.",
+            f"{FULL_NAMES[model]} reaches {figures['accuracy']:.1%} on CIFAR-10.",
             row["accuracy"],
-            above(reported(figures["accuracy"], last_digit=0.001, examples=TEST_IMAGES).low),
+            above(least),
             needs=[*TRAINED_IN_FULL, FAIR_DATA],
+            refuted_by=f"an accuracy under {least:.1%} on the official images",
             if_refuted="A model of the article's size falls short of it from scratch, with the "
             "recipe stated here. The article gives none, and a stronger one or pretraining may "
             "reach it.",
@@ -88,16 +95,18 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "vit.arch-order",
         "Swin is more accurate than ConvNeXt, and ConvNeXt than ViT.",
         [swin - convnext, convnext - vit],
-        above(0),
+        above(0, margin=0.003),
         needs=TRAINED_IN_FULL,
-        if_refuted="With one recipe for all three, the order differs. The article's gaps are 0.6 "
-        "points each, about what single runs differ by, and a change of recipe can move more.",
+        refuted_by="either lead not shown, and one of 0.3 points, half the article's, ruled out",
+        if_refuted="With one recipe for all three, that order is not found. The article gives no "
+        "recipe, and its gaps are only 0.6 points each.",
     )
     suite.finding(
-        "The accuracies of 91.2% to 92.4% are neither confirmed nor refuted. The models trained "
-        "here reach {vit} (ViT), {swin} (Swin) and {convnext} (ConvNeXt), in a setting that is not "
-        "the article's.",
+        "The article's accuracies of 91.2% to 92.4% are neither confirmed nor refuted. The models "
+        "trained here, of about {size} M parameters, reach {vit} (ViT), {swin} (Swin) and "
+        "{convnext} (ConvNeXt), in a setting that is not the article's.",
         when={f"{prefix}-acc": "not-comparable" for prefix in CLAIM_PREFIXES.values()},
+        size=table.at(model="Swin")["M parameters trained"],
         vit=vit,
         swin=swin,
         convnext=convnext,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin
 from torch import Tensor
 
-from claimbench import Dataset, Detail, Details, Exact, PerExample, Split, Suite, above, below
+from claimbench import Dataset, Detail, Details, Exact, Split, Suite, above, below
 from claimbench_reference.vit import ViT
 from claimbench_reference.vit.probes import attention_distance, between_patches, edge_strength
 from claimbench_studies.needs import CLEAR_GAP
@@ -24,7 +24,7 @@ from claimbench_studies.vit.scales import SCALES
 
 ARTICLE = {"shallow": "attend to local edges", "deep": "attend in class-specific patterns"}
 
-SAMPLE = 1000
+KNOWN_IMAGES = 1000
 BATCH = 128
 MOST_MAPS = 10
 
@@ -87,8 +87,8 @@ def nearest_class(
 def attention(
     data: Split, seed: int, profile: str, workdir: Path, layers: str
 ) -> dict[str, object]:
-    """The first and the last third of the layers (rounded up) of the ViT trained at patch 4, on up
-    to 1,000 test images. Distance is how far a patch attends, in pixels. Edge pull is the edge
+    """The first and the last third of the layers (rounded up) of the ViT trained at patch 4, on
+    every test image. Distance is how far a patch attends, in pixels. Edge pull is the edge
     strength of the patches attended to, over the image's mean. "Class from map" guesses an image's
     class from the class token's attention alone, by the nearest class mean of 1,000 training
     images; "class from no map" always guesses their commonest class."""
@@ -96,8 +96,8 @@ def attention(
     result = trained(data, Job(scale.architecture("ViT"), scale, seed, workdir))
     model = result.model
     assert isinstance(model, ViT)
-    known_images, known_labels = sample(data.x_train, data.y_train, SAMPLE)
-    images, labels = sample(data.x_test, data.y_test, SAMPLE)
+    known_images, known_labels = sample(data.x_train, data.y_train, KNOWN_IMAGES)
+    images, labels = data.x_test, data.y_test
     known, seen = measure_heads(model, known_images), measure_heads(model, images)
 
     patches = seen.class_token.shape[-1]
@@ -107,10 +107,11 @@ def attention(
     uniform = attention_distance(torch.full((patches, patches), 1 / patches), model.config.patch)
     maps = class_means(seen.class_token[:, chosen].mean(axis=(1, 2)), labels)
     return {
-        "distance": PerExample(seen.distance[:, chosen].mean(axis=(1, 2)), of=images),
-        "edge pull": PerExample(seen.edge_pull[:, chosen].mean(axis=(1, 2)), of=images),
-        "class from map": PerExample(guessed == labels, of=images),
-        "class from no map": PerExample(names[counts.argmax()] == labels, of=images),
+        # Rounded, so that the records compress.
+        "distance": seen.distance[:, chosen].mean(axis=(1, 2)).round(2),
+        "edge pull": seen.edge_pull[:, chosen].mean(axis=(1, 2)).round(3),
+        "class from map": guessed == labels,
+        "class from no map": names[counts.argmax()] == labels,
         "distance if uniform": Exact(uniform),
         **{name: value for name, value in result.metrics.items() if name != "accuracy"},
         "distances": Detail({"heads": seen.distance.mean(axis=0), "uniform": float(uniform)}),
@@ -157,8 +158,13 @@ def maps(figure: Figure, details: Details) -> None:
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table, its plots and its claims. No plot shows an image of the data set."""
     table = suite.experiment(
-        data, grid={"layers": ARTICLE}, seeds={"standard": 3}, priority=priorities.ARCHITECTURES
+        data,
+        grid={"layers": ARTICLE},
+        seeds={"standard": 3},
+        priority=priorities.ARCHITECTURES,
+        title="What shallow and deep heads attend to",
     )(attention)
+    table.plot()
     table.figure(distance)
     table.figure(maps)
     shallow, deep = table.cells
@@ -170,11 +176,13 @@ def add_to(suite: Suite, data: Dataset) -> None:
             shallow["distance"] - shallow["distance if uniform"],
             shallow["edge pull"],
         ],
-        [below(0), below(0), above(1)],
+        [below(0, margin=1), below(0, margin=1), above(1, margin=0.05)],
         needs=TRAINED_IN_FULL,
+        refuted_by="shallow heads not shown to attend nearer than deep or uniform ones, with a "
+        "pixel's difference ruled out; or no pull to edges shown, with one of 5% ruled out",
         note="Locally means nearer than deep heads do, and nearer than uniform attention.",
-        if_refuted="Single heads on single images can look that way. Averaged over heads and test "
-        "images, shallow attention is not both nearer and drawn to edges; see the marked parts.",
+        if_refuted="Averaged over heads and test images, shallow attention is not both nearer and "
+        "drawn to edges. Single heads on single images may still look that way.",
     )
     suite.claim(
         "vit.deep-class",
@@ -183,11 +191,12 @@ def add_to(suite: Suite, data: Dataset) -> None:
             deep["class from map"] - deep["class from no map"],
             deep["class from map"] - shallow["class from map"],
         ],
-        [above(CLEAR_GAP), above(0)],
+        [above(CLEAR_GAP), above(0, margin=CLEAR_GAP)],
         needs=TRAINED_IN_FULL,
+        refuted_by="deep maps telling the class no better than chance, or than shallow maps, to "
+        "within a point",
         note="Their maps must tell the class clearly better than chance, and better than shallow "
         "maps.",
-        if_refuted="Where deep heads look does not mark the class more than where shallow ones do. "
-        "They may still follow an object's parts, wherever those lie; this test would not see "
-        "that.",
+        if_refuted="Deep heads may still follow an object's parts, wherever those lie. This test "
+        "would not see that.",
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from claimbench import Dataset, Quantity, Split, Suite, above, below
+from claimbench_studies.needs import CLEAR_GAP
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import AUGMENTATIONS, Job, both_accuracies
@@ -25,8 +26,13 @@ def augmentation(
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims."""
     table = suite.experiment(
-        data, grid={"kind": KINDS}, seeds={"standard": 3}, priority=priorities.ABLATIONS
+        data,
+        grid={"kind": KINDS},
+        seeds={"standard": 3},
+        priority=priorities.ABLATIONS,
+        title="Augmentation",
     )(augmentation)
+    table.plot("accuracy", baseline={"kind": "none"})
 
     def gain(kind: str, over: str) -> Quantity:
         return table.at(kind=kind)["accuracy"] - table.at(kind=over)["accuracy"]
@@ -35,9 +41,10 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "vit.cutout-hurts",
         "Cutout suits patches badly, as it breaks them: it does not help.",
         [gain("Cutout", over="none"), gain("flip, crop and Cutout", over="flip and crop")],
-        below(0),
+        below(CLEAR_GAP),
         needs=TRAINED_IN_FULL,
         anywhere=True,
+        refuted_by="Cutout adding over a point, both alone and on top of flips and crops",
         if_refuted="Cutout does cut through patches, but it raises accuracy all the same, both "
         "alone and on top of flips and crops.",
     )
@@ -45,9 +52,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
         "vit.jitter-beats-spatial",
         "Colour jitter helps more than spatial augmentation.",
         gain("colour jitter", over="flip and crop"),
-        above(0),
+        above(0, margin=CLEAR_GAP),
         needs=TRAINED_IN_FULL,
-        if_refuted="Flips and crops help more. A likely reason: a ViT has no built-in tolerance of "
-        "shifts, and a shift gives every patch new content, where jitter leaves the layout as it "
-        "was.",
+        refuted_by="no lead of jitter over flips and crops shown, and one of a point ruled out",
     )

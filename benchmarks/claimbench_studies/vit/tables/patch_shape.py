@@ -21,11 +21,15 @@ def patch_shape() -> dict[str, object]:
 
 def add_to(suite: Suite) -> None:
     """Declare the table and its claim."""
-    table = suite.experiment(seeds=1, id="patch-shape")(patch_shape)
+    table = suite.experiment(
+        seeds=1, id="patch-shape", title="The shape of the patch embedding", role="background"
+    )(patch_shape)
+    table.plot()
     sizes = {"batch": IMAGES, **ARTICLE}
     suite.claim(
         "vit.patch-shape",
-        "Patch 8 turns [B, 3, 32, 32] into [B, 16, 192], and the class token makes 17.",
+        "Patch 8 turns [B, 3, 32, 32] into [B, 16, 192], and the class token makes 17 tokens.",
         [table[name] for name in sizes],
         [exactly(size) for size in sizes.values()],
+        refuted_by="any other shape",
     )

@@ -34,13 +34,17 @@ def add_to(suite: Suite, data: Dataset) -> None:
         seeds={"standard": 3},
         id="plain-cnn",
         priority=priorities.NO_CLAIMS,
+        title="A plain CNN beside the ViT",
     )(plain_cnn)
+    table.plot()
     vit, cnn = table.cells
     suite.finding(
-        "The article argues against CNNs but trains none. Here a plain CNN of {size} M parameters "
-        "reaches {cnn}, and a ViT of about that size, trained alike at patch 8, reaches {vit}.",
+        "The article argues against CNNs but trains no plain one. Here a CNN of {size} M "
+        "parameters reaches {cnn}, and a ViT of about that size, trained alike at patch 8, reaches "
+        "{vit}; the CNN does {work} times the FLOPs.",
         when={},
         size=cnn["M parameters"],
+        work=cnn["MFLOPs"] / vit["MFLOPs"],
         cnn=cnn["accuracy"],
         vit=vit["accuracy"],
     )

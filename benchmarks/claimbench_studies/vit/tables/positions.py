@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from claimbench import Dataset, Quantity, Split, Suite, above
+from claimbench_studies.needs import CLEAR_GAP
 from claimbench_studies.vit import priorities
 from claimbench_studies.vit.needs import TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, both_accuracies
@@ -34,8 +35,13 @@ def positions(
 def add_to(suite: Suite, data: Dataset) -> None:
     """Declare the table and its claims."""
     table = suite.experiment(
-        data, grid={"encoding": ENCODINGS}, seeds={"standard": 3}, priority=priorities.ABLATIONS
+        data,
+        grid={"encoding": ENCODINGS},
+        seeds={"standard": 3},
+        priority=priorities.ABLATIONS,
+        title="Position encodings",
     )(positions)
+    table.plot("accuracy", "training accuracy", baseline={"encoding": "sinusoidal"})
 
     def overfitting(encoding: str) -> Quantity:
         row = table.at(encoding=encoding)
@@ -46,24 +52,23 @@ def add_to(suite: Suite, data: Dataset) -> None:
 
     suite.claim(
         "vit.absolute-overfits",
-        "Absolute position encoding overfits.",
+        "Absolute position encoding overfits on 32 x 32 images.",
         [overfitting(kind) - overfitting("relative") for kind in ("sinusoidal", "learned")],
-        above(0),
+        above(0, margin=CLEAR_GAP),
         needs=TRAINED_IN_FULL,
         anywhere=True,
         note="Training accuracy must exceed test accuracy by more than it does with relative "
         "encoding.",
-        if_refuted="Neither absolute encoding leaves a wider gap between training and test "
-        "accuracy than the relative one, so the overfitting is the model's and not the encoding's.",
+        refuted_by="neither absolute encoding shown to widen the gap between training and test "
+        "accuracy, and a point's widening ruled out for both",
     )
     suite.claim(
         "vit.relative-better",
-        "Relative or small learned encodings do better.",
+        "A relative or a small learned position encoding does better than a fixed absolute one.",
         [lead("relative"), lead("learned")],
-        above(0),
+        above(0, margin=CLEAR_GAP),
         needs=TRAINED_IN_FULL,
         anywhere=True,
         note="Both are compared with the fixed sinusoidal encoding.",
-        if_refuted="The fixed encoding beats both. It knows the grid from the first step, where "
-        "they must learn it from the images.",
+        refuted_by="neither shown to beat the fixed encoding, and a point ruled out for both",
     )

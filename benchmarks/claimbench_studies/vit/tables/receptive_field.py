@@ -37,13 +37,21 @@ def reach(pooling: str) -> dict[str, object]:
 
 def add_to(suite: Suite) -> None:
     """Declare the table and its claim."""
-    table = suite.experiment(grid={"pooling": POOL_AFTER}, seeds=1, id="receptive-field")(reach)
+    table = suite.experiment(
+        grid={"pooling": POOL_AFTER},
+        seeds=1,
+        id="receptive-field",
+        title="How far six convolutions reach",
+        role="background",
+    )(reach)
+    table.plot()
     suite.claim(
         "vit.receptive-field",
-        "It takes six 3x3 convolutions to cover a 32x32 image.",
+        "A CNN needs six 3x3 convolutions to cover a 32x32 image.",
         [cell["layers to span 32 pixels"] for cell in table.cells],
         exactly(ARTICLE["layers to span 32 pixels"]),
         anywhere=True,
+        refuted_by="another count of layers under each kind of pooling",
         note="The article does not mention pooling, on which the count depends. Without any, each "
         "layer adds only 2 pixels.",
     )
@@ -51,6 +59,7 @@ def add_to(suite: Suite) -> None:
         "Six 3x3 convolutions span a 32-pixel image only with pooling between them. Without it "
         "they span {pixels} pixels, and {layers} layers are needed.",
         when={"vit.receptive-field": "supported"},
+        under=table,
         pixels=table.at(pooling="none")["pixels after 6 layers"],
         layers=table.at(pooling="none")["layers to span 32 pixels"],
     )

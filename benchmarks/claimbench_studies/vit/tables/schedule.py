@@ -52,12 +52,16 @@ def rates(figure: Figure, details: Details) -> None:
 
 def add_to(suite: Suite) -> None:
     """Declare the table, its plot and its claim."""
-    table = suite.experiment(seeds=1)(schedule)
+    table = suite.experiment(seeds=1, title="The learning-rate schedule", role="background")(
+        schedule
+    )
+    table.plot()
     table.figure(rates)
     suite.claim(
         "vit.schedule",
-        "The rate rises linearly, then follows a cosine to zero.",
+        "The learning rate rises linearly, then follows a cosine to zero.",
         [table[name] for name in ("gap from a line", "gap from a cosine", "at the end")],
         about(0, within=1e-9),
+        refuted_by="an epoch whose rate lies off the line or the cosine, or an end above zero",
         note="As printed, the first epoch has rate zero, and zero comes again only after the last.",
     )

@@ -80,6 +80,10 @@ def examples(figure: Figure, details: Details) -> None:
 def add_to(suite: Suite) -> None:
     """Declare the table and its plot."""
     table = suite.experiment(
-        seeds={"standard": 3}, id="single-images", priority=priorities.NO_CLAIMS
+        seeds={"standard": 3},
+        id="single-images",
+        priority=priorities.NO_CLAIMS,
+        title="Attention on single images",
     )(single_images)
+    table.plot()
     table.figure(examples)

@@ -37,8 +37,12 @@ def standard_models(model: str, classes: int) -> dict[str, object]:
 def add_to(suite: Suite) -> None:
     """Declare the table and its claims."""
     table = suite.experiment(
-        grid={"model": ARTICLE, "classes": HEADS}, seeds=1, id="standard-models"
+        grid={"model": ARTICLE, "classes": HEADS},
+        seeds=1,
+        id="standard-models",
+        title="The published models of the same names",
     )(standard_models)
+    table.plot()
     for model, millions in ARTICLE.items():
         name = architectures.FULL_NAMES[model]
         rows = [table.at(model=model, classes=classes) for classes in HEADS]
@@ -50,6 +54,7 @@ def add_to(suite: Suite) -> None:
             [row["M parameters"] for row in rows],
             reported(millions, last_digit=0.1),
             anywhere=True,
+            refuted_by=f"a count that does not round to {millions} M with either head",
             if_refuted=f"{name} is the name of a published configuration, whose count is far from "
             "this with either head. The figure may be that of a cut-down model, which the article "
             "does not describe; the table of architectures uses one of that size.",
@@ -60,6 +65,7 @@ def add_to(suite: Suite) -> None:
         "ConvNeXt mixes CNN and ViT layers.",
         [convnext["convolutions"], convnext["attention layers"]],
         above(0),
+        refuted_by="a ConvNeXt with no attention layer, or with no convolution",
         if_refuted="ConvNeXt borrows design choices from Transformers (a patch stem, LayerNorm, "
         "GELU, a wide feed-forward layer), but it has no attention. It is a pure convolutional "
         "network.",
