@@ -1,6 +1,5 @@
 """The leakage lesson: its twins, its suite and its notebook."""
 
-import re
 import tempfile
 import textwrap
 from pathlib import Path
@@ -15,9 +14,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from claimbench import Origin, run_bench
+from claimbench import Exact, Origin, run_bench
 from claimbench_studies.data.drawn_scenes import drawn_scenes
-from claimbench_studies.leakage.scripts import PAIRS, lesson_pair, score
+from claimbench_studies.leakage import lessons
+from claimbench_studies.leakage.scripts import LEAKS_FOUND, PAIRS, lesson_pair, score
 from claimbench_studies.leakage.twins import Pair, read_pairs
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +66,13 @@ with open("rows.json") as file:
 rows = rows[:2]
 print(centre(rows))
 """
+
+
+@pytest.fixture
+def blind_detector(monkeypatch):
+    """In the lesson's tables, where the real one takes seconds a script."""
+    blind = {LEAKS_FOUND: Exact(0), lessons.DECIDED.name: True}
+    monkeypatch.setattr(lessons, "diagnose", lambda *_: blind)
 
 
 def pair_from(source, folder):
@@ -127,34 +134,36 @@ def test_the_codebook_script_scores_the_test_images_of_the_split():
     assert {image.tobytes() for image in hits.of} == {image.tobytes() for image in images.x_test}
 
 
-def test_leaks_of_labels_inflate_the_score_and_noise_alone_scores_at_chance(tmp_path):
+def test_leaks_of_labels_inflate_the_score_and_noise_alone_scores_at_chance(
+    tmp_path, blind_detector
+):
     names = ["feature-selection", "target-encoding", "oversampling", "model-selection"]
-    only = [f"{name}-score" for name in names]
-    result = run_bench("leakage", only=only, seeds=4, out=tmp_path, cache=False)
+    result = run_bench("leakage", only=names, seeds=4, out=tmp_path, cache=False)
     assert result.status == 0
 
     report = result.reports[0]
-    gains = [claim.parts[0].measured.mean for claim in report.claims if claim.parts]
+    judged = [claim for claim in report.claims if claim.parts]
+    assert {claim.verdict for claim in judged if claim.id.endswith("present")} == {"refuted"}
+    gains = [claim.parts[0].measured.mean for claim in judged if claim.id.endswith("inflates")]
     assert len(gains) == len(names)
     assert min(gains) > 0
     leaky, clean = (row.metrics["accuracy"] for row in report.tables[0].rows)
     assert clean.low < 0.5 < clean.high < leaky.low
 
 
-def test_the_report_shows_each_twin_and_the_detectors_verdict_on_it(tmp_path):
-    report = run_bench("leakage", only=["scaling-check"], out=tmp_path, cache=False).reports[0]
-    assert [row.remarks["detector"] for row in report.tables[0].rows] == ["leak", "clean"]
+def test_a_lesson_shows_the_fix_then_the_detectors_answer_then_the_cost(tmp_path):
+    report = run_bench("leakage", only=["scaling"], seeds=3, out=tmp_path, cache=False).reports[0]
+    assert [row.remarks["detector's verdict"] for row in report.tables[0].rows] == ["leak", "clean"]
     verdicts = {claim.id: claim.verdict for claim in report.claims}
     assert verdicts["leakage.scaling-present"] == "supported"
-    assert verdicts["leakage.scaling-inflates"] == "not-run"
 
-    shown = re.findall(r"```python\n(.*?)\n```", (tmp_path / "leakage.md").read_text(), re.DOTALL)
-    assert [code.strip() for code in shown] == [
-        lesson_pair("scaling").script(leaky).strip() for leaky in (True, False)
-    ]
+    page = (tmp_path / "leakage.md").read_text(encoding="utf-8")
+    fix = "-scaler = StandardScaler().fit(X)\n+scaler = StandardScaler().fit(X[train])\n"
+    parts = [fix, "13: scaler = ", "What the leak cost", "with the leak and"]
+    assert sorted(parts, key=page.index) == parts
 
 
-def test_the_notebook_runs_and_its_solutions_are_right(tmp_path, monkeypatch):
+def test_the_notebook_runs_and_its_solutions_are_right(tmp_path, monkeypatch, blind_detector):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     notebook = nbformat.read(ROOT / "examples/leakage_lesson.ipynb", as_version=4)
     nbformat.validate(notebook)

@@ -1,83 +1,155 @@
-"""Six leaks, each with two questions: is it there, and did it raise the score?"""
+"""Six leaks, a table each: the mistake, its fix, what the detector says and what the leak cost."""
 
+import difflib
 from dataclasses import dataclass
 
-from claimbench import Dataset, Need, Split, Suite, above, exactly
-from claimbench_studies.leakage.scripts import IMAGES_TO_CHECK, diagnose, lesson_pair, score
+from claimbench import Dataset, Experiment, Split, Suite, above, exactly
+from claimbench_studies.leakage.scripts import DECIDED, LEAKS_FOUND, diagnose, lesson_pair, score
+from claimbench_studies.leakage.twins import Pair
 from claimbench_studies.needs import CLEAR_GAP
-
-TWINS = {"script": ["leaky", "clean"]}
-DECIDED = Need("decided", "a verdict from the detector")
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """One leak.
+
+    Parameters
+    ----------
+    pair : str
+        The name of its file in ``pairs``.
+    mistake : str
+        Its title, and the subject of its claims.
+    explanation : str
+        What the scripts do, and why one of them leaks.
+    metric : str, default "accuracy"
+    on_scenes : bool, default False
+        The scripts read the scenes, where the others bring their own data.
+    """
+
     pair: str
     mistake: str
-    data: str
+    explanation: str
     metric: str = "accuracy"
     on_scenes: bool = False
 
+    @property
+    def id(self) -> str:
+        """The id of its table."""
+        return self.pair.replace("_", "-")
 
-DIABETES = "scikit-learn's 442 diabetes patients"
+
 LESSONS = [
-    Lesson("scaling", "Scaling before the split", "scikit-learn's 569 breast tumours"),
-    Lesson("codebook", "Clustering the test images too", "the scenes", on_scenes=True),
-    Lesson("feature_selection", "Selecting features on all rows", "labels drawn at random"),
-    Lesson("target_encoding", "Target encoding on all rows", DIABETES),
-    Lesson("oversampling", "Oversampling before the split", DIABETES, metric="recall"),
-    Lesson("model_selection", "Choosing a model by its test score", DIABETES),
+    Lesson(
+        "feature_selection",
+        "Selecting features on all rows",
+        "The labels of these 100 rows are coin tosses, so no honest model can beat 50%. But among "
+        "5,000 random features, some match the labels by luck. Pick the best 20 with the test "
+        "labels in view, and they match those too.",
+    ),
+    Lesson(
+        "scaling",
+        "Scaling before the split",
+        "Nearest neighbours classify scikit-learn's 569 breast tumours. A scaler learns a mean and "
+        "a deviation for each column. Fitted on all rows, it lets the test rows shape what the "
+        "model trains on, though it sees no label.",
+    ),
+    Lesson(
+        "codebook",
+        "Clustering the test images too",
+        "A bag of visual words classifies scenes, and k-means learns the words from patches of the "
+        "images. That needs no labels, so it is tempting to use every image, but then the words "
+        "are fitted to the test images too. The detector runs the scripts on a few drawn scenes, "
+        "since this leak is there at any size.",
+        on_scenes=True,
+    ),
+    Lesson(
+        "target_encoding",
+        "Target encoding on all rows",
+        "Each of scikit-learn's 442 diabetes patients gets a new feature: the mean label of the "
+        "patients of the same age and sex. Such a cohort has about four members, so a mean over "
+        "all rows hands each test patient a good part of their own label.",
+    ),
+    Lesson(
+        "oversampling",
+        "Oversampling before the split",
+        "One diabetes patient in five is in the rare class, so each of those is repeated four "
+        "times. Done before the split, that puts copies of a patient on both sides, and a forest "
+        "can look them up. The score is recall of the rare class, because the leak also changes "
+        "the test set's mix of classes.",
+        metric="recall",
+    ),
+    Lesson(
+        "model_selection",
+        "Choosing a model by its test score",
+        "Twenty trees are trained on the diabetes patients, and none sees a test row. But choosing "
+        "is learning too: the best of 20 test scores belongs in part to the tree that was luckiest "
+        "on those 100 rows.",
+    ),
 ]
 
 
+def fix_as_diff(pair: Pair) -> str:
+    """The unified diff that turns the leaky script into its clean twin."""
+    leaky, clean = (pair.script(leaky).splitlines() for leaky in (True, False))
+    return "\n".join(difflib.unified_diff(leaky, clean, "leaky", "clean", n=4, lineterm=""))
+
+
 def add_to(suite: Suite, scenes: Dataset, lesson: Lesson) -> None:
-    """Add a lesson's two tables, its two claims and its opening sentence."""
-    id, pair = lesson.pair.replace("_", "-"), lesson_pair(lesson.pair)
-    dataset = scenes if lesson.on_scenes else None
-    leaky_code, clean_code = pair.script(leaky=True), pair.script(leaky=False)
-    metric = lesson.metric
+    """Declare a lesson's table, its two claims and the sentence that sums it up."""
+    pair = lesson_pair(lesson.pair)
+    sources = {"leaky": pair.script(leaky=True), "clean": pair.script(leaky=False)}
 
-    def check(data: Split | None = None, *, script: str) -> dict[str, object]:
-        return diagnose(leaky_code if script == "leaky" else clean_code, data)
+    def run(data: Split | None = None, *, seed: int, script: str) -> dict[str, object]:
+        source = sources[script]
+        return {**diagnose(source, lesson.on_scenes), lesson.metric: score(source, seed, data)}
 
-    def measure(data: Split | None = None, *, seed: int, script: str) -> dict[str, object]:
-        return {metric: score(leaky_code if script == "leaky" else clean_code, seed, data)}
+    run.__doc__ = lesson.explanation
+    table = suite.experiment(
+        scenes if lesson.on_scenes else None,
+        grid={"script": list(sources)},
+        seeds={"quick": 3, "standard": 4} if lesson.on_scenes else {"quick": 30, "standard": 50},
+        id=lesson.id,
+        title=lesson.mistake,
+    )(run)
+    table.listing("The fix", fix_as_diff(pair))
+    table.subtable("What the leak cost", [lesson.metric])
+    table.plot(lesson.metric, baseline={"script": "clean"})
+    _add_claims(suite, table, lesson)
 
-    check.__doc__ = f"{lesson.mistake}: is there a leak? {pair.summary}"
-    if lesson.on_scenes:
-        check.__doc__ += f" The detector gets {IMAGES_TO_CHECK} images of each class in each part."
-    measure.__doc__ = f"{lesson.mistake}: did it raise the {metric}, on {lesson.data}?"
-    seeds = {"quick": 3, "standard": 5} if lesson.on_scenes else {"quick": 30, "standard": 100}
-    checks = suite.experiment(dataset, grid=TWINS, seeds=1, id=f"{id}-check")(check)
-    scores = suite.experiment(dataset, grid=TWINS, seeds=seeds, id=f"{id}-score")(measure)
-    checks.listing("The leaky script", leaky_code)
-    checks.listing("Its clean twin", clean_code)
 
+def _add_claims(suite: Suite, table: Experiment, lesson: Lesson) -> None:
+    leaky, clean = table.cells
+    metric, inflates = lesson.metric, f"leakage.{lesson.id}-inflates"
     suite.claim(
-        f"leakage.{id}-present",
-        f"{lesson.mistake} is a leak, and the twin has none.",
-        [checks.at(script=twin)["findings"] for twin in TWINS["script"]],
+        f"leakage.{lesson.id}-present",
+        f"{lesson.mistake} is a leak that the detector finds, and the twin has none.",
+        [leaky[LEAKS_FOUND], clean[LEAKS_FOUND]],
         [above(0), exactly(0)],
         needs=[DECIDED],
+        refuted_by="the detector passing the leaky script, or finding a leak in its twin",
+        own=True,
     )
-    leaky, clean = (scores.at(script=twin)[metric] for twin in TWINS["script"])
+    gain = leaky[metric] - clean[metric]
     suite.claim(
-        f"leakage.{id}-inflates",
-        f"{lesson.mistake} raises the {metric} by more than a point.",
-        leaky - clean,
-        above(CLEAR_GAP),
-        if_refuted="A leak need not raise the score, so a steady score does not rule one out.",
+        inflates,
+        f"{lesson.mistake} inflates the {metric}.",
+        gain,
+        above(0, margin=CLEAR_GAP),
+        refuted_by="no gain shown, and one of a point ruled out",
+        if_refuted="It is still a leak: only removing it showed that it was harmless here.",
+        own=True,
     )
-    for verdict, outcome in {
-        "supported": "a gain of {gain}",
-        "refuted": "so any gain is under a point",
-        "inconclusive": "a difference of {gain}, too uncertain to call more or less than one point",
-    }.items():
+    endings = {
+        "supported": "the leak inflates it by {gain}",
+        "refuted": "whatever the leak adds here is under a point",
+        "inconclusive": "the difference, {gain}, is too uncertain to tell from zero",
+    }
+    for verdict, ending in endings.items():
         suite.finding(
-            f"{lesson.mistake}, on {lesson.data}: {metric} is {{leaky}} with the leak and "
-            f"{{clean}} without, {outcome}.",
-            when={f"leakage.{id}-inflates": verdict},
-            leaky=leaky,
-            clean=clean,
-            gain=leaky - clean,
+            f"The {metric} is {{leaky}} with the leak and {{clean}} without: {ending}.",
+            when={inflates: verdict},
+            under=table,
+            leaky=leaky[metric],
+            clean=clean[metric],
+            gain=gain,
         )

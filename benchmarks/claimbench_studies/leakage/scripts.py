@@ -5,11 +5,11 @@ scored in ``test``, and whether it got each right in ``correct``.
 """
 
 import contextlib
+import functools
 import io
 import runpy
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
@@ -17,15 +17,19 @@ from unittest import mock
 from PIL import Image
 
 import claimbench
-from claimbench import Exact, PerExample, Split, stage
+from claimbench import Exact, Need, Origin, PerExample, Split, stage
+from claimbench_studies.data.drawn_scenes import drawn_scenes
 from claimbench_studies.leakage.twins import Pair
 
 PAIRS = Path(__file__).with_name("pairs")
 IMAGES_TO_CHECK = 3
 """For each class and part. A leak is there or not at any size, so the detector gets few."""
+LEAKS_FOUND = "leaks found"
+DECIDED = Need("The detector reached a verdict on both", "a verdict from the detector")
 
 
 def lesson_pair(name: str) -> Pair:
+    """The pair of that name in ``pairs``."""
     return Pair.read(PAIRS / f"{name}.py")
 
 
@@ -41,41 +45,45 @@ def score(source: str, seed: int, images: Split | None = None) -> PerExample:
     return PerExample(names["correct"], of=[names["X"][row] for row in names["test"]])
 
 
+@functools.cache
 @stage()
-def diagnose(source: str, images: Split | None = None) -> dict[str, object]:
-    """What the detector says of the script at seed 0, as a table row."""
-    with _laid_out(source, images, IMAGES_TO_CHECK) as script:
+def diagnose(source: str, on_scenes: bool) -> dict[str, object]:
+    """What the detector says of the script at seed 0, as columns of a table.
+
+    It takes seconds, so it is given the same images whatever the seed, and all seeds share it.
+    """
+    images = None
+    if on_scenes:
+        drawings = drawn_scenes(2 * IMAGES_TO_CHECK)
+        images = drawings.draw(0, IMAGES_TO_CHECK, IMAGES_TO_CHECK, Origin("drawn"))
+    with _laid_out(source, images) as script:
         report = claimbench.find_leaks(script, args=["0"], cwd=script.parent)
-    found = [
-        f"Line {leak.line}, {leak.kind}: {leak.message} {leak.fix}" for leak in report.findings
-    ]
+    lines, leaks = source.splitlines(), report.findings
+    messages = [leak.message for leak in leaks] or [report.reason or " ".join(report.checked)]
     return {
-        "findings": Exact(len(found)),
-        "runs": Exact(report.runs),
-        "decided": report.verdict != "undecided",
-        "detector": report.verdict,
-        "evidence": " ".join(found) or report.reason or " ".join(report.checked),
+        LEAKS_FOUND: Exact(len(leaks)),
+        DECIDED.name: report.verdict != "undecided",
+        "detector's verdict": report.verdict,
+        "line": "; ".join(f"{leak.line}: {lines[leak.line - 1].strip()}" for leak in leaks),
+        "its evidence": " ".join(messages),
     }
 
 
 @contextlib.contextmanager
-def _laid_out(source: str, images: Split | None, per_class: int | None = None) -> Iterator[Path]:
+def _laid_out(source: str, images: Split | None) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "train.py").resolve()
         script.write_text(source, encoding="utf-8")
         if images is not None:
-            write_scenes(images, script.parent, per_class)
+            write_scenes(images, script.parent)
         yield script
 
 
-def write_scenes(data: Split, folder: Path, per_class: int | None = None) -> None:
+def write_scenes(data: Split, folder: Path) -> None:
     """Save a split as ``scenes/<part>/<class>/<number>.png``."""
     parts = {"train": (data.x_train, data.y_train), "test": (data.x_test, data.y_test)}
     for part, (images, labels) in parts.items():
-        written = Counter[str]()
-        for image, label in zip(images, labels, strict=True):
-            if written[label] != per_class:
-                path = folder / "scenes" / part / label / f"{written[label]:04}.png"
-                path.parent.mkdir(parents=True, exist_ok=True)
-                Image.fromarray(image).save(path, compress_level=0)
-                written[label] += 1
+        for number, (image, label) in enumerate(zip(images, labels, strict=True)):
+            path = folder / "scenes" / part / label / f"{number:04}.png"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(image).save(path, compress_level=0)

@@ -21,6 +21,8 @@ INDENT = " " * 4
 
 @dataclass(frozen=True)
 class Pair:
+    """A pair's file: its stem, the two parts of its docstring, and its text."""
+
     name: str
     kind: str
     summary: str
@@ -28,6 +30,7 @@ class Pair:
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Read the pair in the file at ``path``."""
         source = path.read_text(encoding="utf-8")
         kind, _, summary = (ast.get_docstring(ast.parse(source)) or "").partition(":")
         if kind not in KINDS:
@@ -62,6 +65,7 @@ class Pair:
 
 
 def read_pairs(folder: Path) -> list[Pair]:
+    """The pairs in ``folder``, by name."""
     return [Pair.read(path) for path in sorted(folder.glob("[!_]*.py"))]
 
 

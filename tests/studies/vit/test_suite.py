@@ -4,13 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from claimbench import read_report
+import pytest
+
+from claimbench import Exact, read_report
 from claimbench_reference.nn.training import Trainer
 from claimbench_studies import vit
 from claimbench_studies.vit import pipeline, scales
 from claimbench_studies.vit.tables import patch_size, precision
 
 OUT = Path("reports/latest")
+LEAD_TABLES = ["patch-size", "precision"]
 MAIN_TABLES = ("--profile", "full", "--only", "patch-size", "--only", "precision")
 HOLD_ANYWHERE = {
     "patch4-flops": "supported",
@@ -42,7 +45,7 @@ def column(table, metric):
 
 def test_quick_costs_vit_tiny_but_does_not_judge_gpu_claims_on_a_cpu(bench, toy, monkeypatch):
     monkeypatch.setitem(scales.SCALES, "quick", toy)
-    monkeypatch.setattr(precision, "BATCH", 16)
+    monkeypatch.setattr(precision, "QUICK_BATCH", 16)
     monkeypatch.setattr(patch_size, "QUICK_BATCH", 1)
     tables, verdicts = tables_and_verdicts(bench("--seeds", 1, "--only", "p*"))
     assert column(tables["patch-size"], "tokens") == [65, 17, 5]
@@ -54,7 +57,13 @@ def test_quick_costs_vit_tiny_but_does_not_judge_gpu_claims_on_a_cpu(bench, toy,
     assert "a smaller model than ViT-Tiny" in page
     headers = [line for line in page.splitlines() if line.startswith(("| patch ", "| mode "))]
     columns = [("accuracy" in line, "MFLOPs" in line or "MB" in line) for line in headers]
-    assert columns == [(True, False), (False, True)] * 2  # never two models in one row
+    assert columns == [(False, True), (True, False)] * 2  # never two models in one row
+    (patch_sentence,), (precision_sentence,) = (tables[id].findings for id in LEAD_TABLES)
+    assert "does not test the article's 1.3" in patch_sentence
+    assert precision_sentence.startswith("On a CPU")
+    patch4, patch8, _ = column(tables["patch-size"], "accuracy")
+    gain = column(tables["patch-size"], patch_size.GAIN)[0]
+    assert gain == pytest.approx(100 * (patch4 - patch8))
 
 
 def test_every_claim_gets_a_verdict(bench, toy_scales):
@@ -64,10 +73,28 @@ def test_every_claim_gets_a_verdict(bench, toy_scales):
     assert "not-run" not in verdicts.values()
     del expected["patch4-flops"], expected["patch-shape"]  # these describe the toy model here
     assert expected.items() <= verdicts.items()
-    assert list(tables)[:2] == ["patch-size", "precision"]
+    assert list(tables)[:2] == LEAD_TABLES
     assert column(tables["receptive-field"], "pixels after 6 layers") == [32, 158, 13]
-    assert len(tables["attention"].figures) == 3
+    assert len(tables["attention"].figures) == 2
     assert "It is a pure convolutional network" in (OUT / "vit.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("fp32", "amp", "verdict"),
+    [(1200, 780, "supported"), (900, 900, "refuted"), (400, 260, "refuted")],
+    ids=["as stated", "no saving", "only the ratio"],
+)
+def test_amps_memory_must_have_the_articles_size_and_ratio(
+    bench, toy_scales, monkeypatch, fp32, amp, verdict
+):
+    def planted(mode, batch):
+        return {"MB": Exact(amp if mode == "AMP" else fp32), "it/s": Exact(1), "GPU": True}
+
+    monkeypatch.setattr(precision, "memory_and_speed", planted)
+    options = ("--profile", "standard", "--only", "precision", "--seeds", 1)
+    tables, verdicts = tables_and_verdicts(bench(*options))
+    assert verdicts["amp-memory"] == verdict
+    assert [sentence[:8] for sentence in tables["precision"].findings] == ["On a GPU"]
 
 
 def test_full_in_pieces_and_merged_gives_the_numbers_of_one_run(bench, toy_scales, project):
