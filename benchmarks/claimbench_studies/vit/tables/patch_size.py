@@ -50,13 +50,15 @@ def patch_size(
     scale, batch = SCALES[profile], QUICK_BATCH if profile == "quick" else BATCH
 
     def trained_at(size: int) -> Trained:
-        return trained(data, Job(dataclasses.replace(scale.vit, patch=size), scale, seed, workdir))
+        folder = workdir / f"patch-{size}"  # each model needs a checkpoint of its own
+        folder.mkdir(parents=True, exist_ok=True)
+        return trained(data, Job(dataclasses.replace(scale.vit, patch=size), scale, seed, folder))
 
     result, tiny = trained_at(patch), ViT(vit_tiny(patch))
     baseline = result if patch == 8 else trained_at(8)
     points = 100.0 * result.metrics["accuracy"] - 100.0 * baseline.metrics["accuracy"]
     cost = megaflops(tiny) / megaflops(ViT(vit_tiny(8)))
-    name = "ViT-Tiny" if scale == ARTICLE_SCALE else "a small ViT, not the article's model"
+    name = "ViT-Tiny" if scale == ARTICLE_SCALE else "a small ViT (not ViT-Tiny)"
     return {
         "tokens": Exact(tiny.positions(tiny.embed(torch.zeros(1, 3, 32, 32))).shape[1]),
         "MFLOPs": megaflops(tiny),

@@ -75,7 +75,7 @@ def memory(figure: Figure, details: Details) -> None:
         panel.set_xticks(curve["batches"])
     panel.set(xlabel="batch size", ylabel="peak memory of ViT-Tiny (MB)")
     panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
-    panel.legend(frameon=False, loc="best")
+    panel.legend(frameon=False, loc="lower right")
 
 
 def add_to(suite: Suite, data: Dataset) -> None:
@@ -157,7 +157,7 @@ def _claim_accuracy(suite: Suite, table: Experiment) -> None:
 
 def _add_findings(suite: Suite, table: Experiment) -> None:
     fp32, amp = table.cells
-    measured = "ViT-Tiny trains in {fp32} MB in FP32 and {amp} MB with AMP at batch {batch}"
+    measured = "training ViT-Tiny at batch {batch} takes {fp32} MB in FP32 and {amp} MB with AMP"
     stated = "the article has 1,200 and 780"
     judged = ["supported", "refuted", "inconclusive"]
     on_gpu = f"On a GPU, {measured}, where {stated} at a batch size that it does not give."
