@@ -17,7 +17,7 @@ from claimbench_reference import bovw
 from claimbench_reference.bovw import opencv_sift
 from claimbench_studies.bovw.pipeline import ARTICLE_C
 from claimbench_studies.bovw.tables.k_sweep import ARTICLE
-from claimbench_studies.data.scenes import load_scenes
+from claimbench_studies.data.scenes import WHOLE_SIZES, load_scenes
 from timings.clock import Race, Result, data_source, once
 from timings.codebook import inertia
 from timings.sift import agreement
@@ -26,7 +26,7 @@ SWEEP = "bench bovw --profile standard --only k-sweep --seeds 1 --no-cache"
 
 
 def measure() -> Iterator[Result]:
-    data = load_scenes(0, "standard", data_source())
+    data = load_scenes(0, "standard", data_source(), WHOLE_SIZES)
     with tempfile.TemporaryDirectory() as nothing_compiled:
         first_ever, _ = once(lambda: _command(NUMBA_CACHE_DIR=nothing_compiled))
     bovw.bovw_pipeline(k=2).fit(data.x_train[::100], data.y_train[::100])  # compiles, for good
