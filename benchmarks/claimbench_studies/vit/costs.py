@@ -33,9 +33,14 @@ def article_sized(name: str) -> Config:
     return vit_tiny(config.patch) if isinstance(config, ViTConfig) else config
 
 
-def million_parameters(model: nn.Module) -> Exact:
+def parameters(model: nn.Module) -> Exact:
     """The size of ``model``."""
-    return Exact(count_parameters(model) / 1e6)
+    return Exact(count_parameters(model))
+
+
+def million_parameters(model: nn.Module) -> Exact:
+    """That size in millions, as the article gives it."""
+    return Exact(parameters(model) / 1e6)
 
 
 def megaflops(model: nn.Module) -> Exact:

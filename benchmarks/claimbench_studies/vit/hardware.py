@@ -32,5 +32,5 @@ def setting() -> dict[str, object]:
         return {GPU.name: True, "Device": f"{torch.cuda.get_device_name()}; AMP is float16."}
     kind = "native" if has_native_bfloat16() else "emulated"
     threads = torch.get_num_threads()
-    about = f"CPU ({platform.machine()}, {threads} threads); AMP is {kind} bfloat16."
+    about = f"CPU ({platform.machine()}, threads: {threads}); AMP is {kind} bfloat16."
     return {GPU.name: False, "Device": about}

@@ -16,6 +16,7 @@ from claimbench_studies.vit.costs import (
     megabytes,
     megaflops,
     million_parameters,
+    parameters,
     steps_per_second,
 )
 from claimbench_studies.vit.hardware import device, setting
@@ -51,7 +52,7 @@ def architectures(
         "accuracy": result.metrics["accuracy"],
         "images/s": Measured(batch * steps_per_second(config, "FP32", batch)),
         "MFLOPs": megaflops(network),
-        "M parameters trained": million_parameters(result.model),
+        "parameters trained": parameters(result.model),
         **result.metrics,
         FAIR_DATA.name: is_fair(data.origin, bool(reached)),
         **setting(),
@@ -103,10 +104,10 @@ def add_to(suite: Suite, data: Dataset) -> None:
     )
     suite.finding(
         "The article's accuracies of 91.2% to 92.4% are neither confirmed nor refuted. The models "
-        "trained here, of about {size} M parameters, reach {vit} (ViT), {swin} (Swin) and "
+        "trained here, of about {size} parameters, reach {vit} (ViT), {swin} (Swin) and "
         "{convnext} (ConvNeXt), in a setting that is not the article's.",
         when={f"{prefix}-acc": "not-comparable" for prefix in CLAIM_PREFIXES.values()},
-        size=table.at(model="Swin")["M parameters trained"],
+        size=table.at(model="Swin")["parameters trained"],
         vit=vit,
         swin=swin,
         convnext=convnext,

@@ -25,7 +25,7 @@ from claimbench_studies.needs import CLEAR_GAP
 from claimbench_studies.vit.costs import (
     BATCH,
     megaflops,
-    million_parameters,
+    parameters,
     steps_per_second,
     vit_tiny,
 )
@@ -64,7 +64,7 @@ def patch_size(
         "MFLOPs": megaflops(tiny),
         COST: Exact(cost),
         "images/s": Measured(batch * steps_per_second(vit_tiny(patch), "FP32", batch)),
-        "M parameters": million_parameters(result.model),
+        "parameters": parameters(result.model),
         **result.metrics,
         GAIN: Exact(0) if patch == 8 else points,
         **setting(),
@@ -99,7 +99,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
         data, grid={"patch": [4, 8, 16]}, seeds=3, id="patch-size", title="Patch size", role="lead"
     )(patch_size)
     table.subtable("Costs of ViT-Tiny", ["tokens", "MFLOPs", COST, "images/s"])
-    table.subtable(TRAINED_HERE, ["M parameters", "accuracy", GAIN])
+    table.subtable(TRAINED_HERE, ["parameters", "accuracy", GAIN])
     table.plot()
     table.figure(trade_off)
     table.at(patch=4).cite(**ARTICLE)
@@ -145,8 +145,8 @@ def _add_claims(suite: Suite, table: Experiment) -> None:
         refuted_by="patch 16 losing less than a point",
     )
     endings = {
-        "not-comparable": "a model of {size} M parameters gains {gain} from it, which does not "
-        "test the article's 1.3: that takes ViT-Tiny (5.4 M), trained to convergence",
+        "not-comparable": "a model of {size} parameters gains {gain} from it, which does not "
+        "test the article's 1.3: that takes ViT-Tiny (5.4 million), trained to convergence",
         "supported": "it gains {gain}, in line with the article's 1.3",
         "refuted": "it gains {gain}, not the article's 1.3",
         "inconclusive": "it gains {gain}, too uncertain to confirm or refute the article's 1.3",
@@ -159,5 +159,5 @@ def _add_claims(suite: Suite, table: Experiment) -> None:
             under=table,
             cost=cost,
             gain=gain,
-            size=patch4["M parameters"],
+            size=patch4["parameters"],
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from claimbench import Dataset, Split, Suite
 from claimbench_studies.vit import priorities
-from claimbench_studies.vit.costs import megaflops, million_parameters
+from claimbench_studies.vit.costs import megaflops, parameters
 from claimbench_studies.vit.pipeline import Job, trained
 from claimbench_studies.vit.scales import SCALES
 
@@ -20,7 +20,7 @@ def plain_cnn(data: Split, seed: int, profile: str, workdir: Path, model: str) -
     config = scale.vit if model == "ViT" else scale.rivals[model]
     result = trained(data, Job(config, scale, seed, workdir))
     return {
-        "M parameters": million_parameters(result.model),
+        "parameters": parameters(result.model),
         "MFLOPs": megaflops(result.model),
         **result.metrics,
     }
@@ -39,11 +39,11 @@ def add_to(suite: Suite, data: Dataset) -> None:
     table.plot()
     vit, cnn = table.cells
     suite.finding(
-        "The article argues against CNNs but trains no plain one. Here a CNN of {size} M "
+        "The article argues against CNNs but trains no plain one. Here a CNN of {size} "
         "parameters reaches {cnn}, and a ViT of about that size, trained alike at patch 8, reaches "
         "{vit}; the CNN does {work} times the FLOPs.",
         when={},
-        size=cnn["M parameters"],
+        size=cnn["parameters"],
         work=cnn["MFLOPs"] / vit["MFLOPs"],
         cnn=cnn["accuracy"],
         vit=vit["accuracy"],

@@ -22,7 +22,7 @@ from claimbench import (
     reported,
 )
 from claimbench_studies.needs import GPU
-from claimbench_studies.vit.costs import MODES, memory_and_speed, million_parameters, tiny_megabytes
+from claimbench_studies.vit.costs import MODES, memory_and_speed, parameters, tiny_megabytes
 from claimbench_studies.vit.hardware import device
 from claimbench_studies.vit.needs import TRAINED_HERE, TRAINED_IN_FULL
 from claimbench_studies.vit.pipeline import Job, trained
@@ -52,7 +52,7 @@ def precision(data: Split, seed: int, profile: str, workdir: Path, mode: str) ->
         "batch": Exact(batch),
         **memory_and_speed(mode, batch),
         AT_BATCH.name: batch == BATCH,
-        "M parameters": million_parameters(result.model),
+        "parameters": parameters(result.model),
         **result.metrics,
         "curve": Detail({**curve, "device": "GPU" if device().type == "cuda" else "CPU"}),
     }
@@ -84,7 +84,7 @@ def add_to(suite: Suite, data: Dataset) -> None:
         data, grid={"mode": MODES}, seeds=3, title="Mixed precision", role="lead"
     )(precision)
     table.subtable("Costs of ViT-Tiny on this run's device", ["batch", "MB", "it/s"])
-    table.subtable(TRAINED_HERE, ["M parameters", "accuracy"])
+    table.subtable(TRAINED_HERE, ["parameters", "accuracy"])
     table.plot()
     table.figure(memory)
     for mode, figures in ARTICLE.items():
