@@ -6,6 +6,7 @@ from pathlib import Path
 
 from claimbench.report.merging import join
 from claimbench.report.model import Report, build_report
+from claimbench.report.outgrown import add_outgrown, outgrown_tables, without_tables
 from claimbench.report.records import Piece, record_files
 from claimbench.report.writing import write_report
 from claimbench.suite.suite import Suite
@@ -42,8 +43,11 @@ class BenchResult:
         is_recorded: bool = False,
     ) -> None:
         """Write the report of these pieces. ``code`` has the fingerprints of today's tables."""
-        joined = join(pieces, suite)
+        outgrown = outgrown_tables(pieces, suite, code)
+        joined = join(without_tables(pieces, outgrown), suite)
         report = build_report(suite, joined, code)
+        if outgrown:
+            add_outgrown(report, pieces, outgrown)
         records = {} if is_recorded else record_files(out, suite, pieces)
         write_report(report, suite, joined.results, out, records)
         self.reports.append(report)

@@ -79,6 +79,8 @@ class Table(msgspec.Struct):
     hardware: list[str] = []
     other_code: bool = False
     """It was measured with other code than the suite had when this report was built."""
+    outgrown: bool = False
+    """The suite no longer has it in the form in which it was recorded."""
     title: str = ""
     role: Role = "result"
     cites: str = "article"

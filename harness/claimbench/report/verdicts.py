@@ -118,7 +118,7 @@ def judge(claim: Claim, results: Results, command_for: CommandFor, figures: int 
             return partial
         judgement.parts = partial.parts
     failed = [f"{cell}: {results.failures[cell]}" for cell in cells if cell in results.failures]
-    why = f"{failed[0].rstrip('.')}." if failed else "Outside this profile or filter."
+    why = f"{failed[0].rstrip('.')}." if failed else "Not among these runs."
     judgement.reason = f"{why} Run: {command_for(cells)}"
     return judgement
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.json import encode
 
-from claimbench.errors import ClaimbenchError, FormatError
+from claimbench.errors import ClaimbenchError, FormatError, SuiteError
 from claimbench.report.model import FigureEntry, Report, Table, read_report
 from claimbench.report.pages import MARKER, index_page, suite_page
 from claimbench.report.plots import as_png, plot_table
@@ -65,7 +65,7 @@ def _draw_figures(
     report: Report, suite: Suite, results: Results, out: Path, drawn: Mapping[str, Table]
 ) -> Iterator[tuple[Path, bytes]]:
     for table in report.tables:
-        if not any(row.metrics for row in table.rows):
+        if table.outgrown or not any(row.metrics for row in table.rows):
             continue
         experiment = suite.experiments[table.id]
         details = {
@@ -90,7 +90,11 @@ def _draw_figures(
                 yield out / path, as_png(drawing)
                 table.figures.append(FigureEntry(path, caption))
             except Exception as error:
-                report.errors.append(f"Figure {name}: {describe_failure(error)}")
+                if table.other_code and isinstance(error, KeyError | SuiteError):
+                    lack = f"the runs, made by other code, lack what it shows ({error})"
+                    report.notes.append(f"Figure {name} is not drawn: {lack}.")
+                else:
+                    report.errors.append(f"Figure {name}: {describe_failure(error)}")
 
 
 def _plotted(table: Table) -> bytes:

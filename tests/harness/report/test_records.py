@@ -85,6 +85,36 @@ def test_unusable_records_leave_the_report_alone(project, harm, message):
     assert message in finished.err
 
 
+@pytest.mark.parametrize(("old", "new"), [("0.7", "0.6"), ("accuracy", "top1"), ("numbers", "n")])
+def test_a_table_that_the_suite_has_outgrown_is_shown_whole_and_judges_nothing(project, old, new):
+    write_study(project, 0.8)
+    project.run("bench", "coins.py")
+    before = project.tables()["main"]
+    Path("coins.py").write_text(Path("coins.py").read_text().replace(old, new))
+    assert project.run("report", "coins.py").status == 0
+    after = project.tables()["main"]
+    assert [(row["params"], row["metrics"]) for row in after] == [
+        (row["params"], row["metrics"]) for row in before
+    ]
+    report, page = written()
+    assert {claim["verdict"] for claim in report["claims"]} == {"not-run"}
+    assert "shown as it was recorded" in page
+
+
+def test_a_figure_that_older_runs_cannot_fill_is_left_out_with_a_note(project):
+    write_study(project, 0.8)
+    project.run("bench", "coins.py")
+    figure = """
+    @main.figure
+    def losses(figure, details):
+        figure.subplots().plot(details[main.cells[0]][0]["losses"])
+    """
+    project.suite(STUDY.replace("BAR", "0.8") + figure)
+    assert project.run("report", "coins.py").status == 0
+    assert "main-losses is not drawn" in written()[1]
+    assert project.run("bench", "coins.py").status == 2
+
+
 def renamed():
     return Path("coins.py").read_text().replace("main", "other")
 
