@@ -1,6 +1,7 @@
 """The reports under reports/ say what their recorded runs say."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
@@ -15,7 +16,7 @@ from claimbench.running.loading import load_suites
 
 ROOT = Path(__file__).parents[2]
 REPORTS = ROOT / "reports"
-STUDIES = ["bovw", "dct", "vit"]
+STUDIES = ["bovw", "dct", "leakage", "vit"]
 
 
 def as_json(report):
@@ -54,3 +55,16 @@ def test_a_published_report_is_whole_and_on_real_data(name):
 def test_the_index_shows_the_published_reports():
     reports = [read_report(REPORTS / f"{name}.json") for name in STUDIES]
     assert (REPORTS / "README.md").read_text(encoding="utf-8") == index_page(reports)
+
+
+def test_the_published_runs_are_of_one_clean_commit():
+    reports = [read_report(REPORTS / f"{name}.json") for name in STUDIES]
+    (commit,) = {report.commit for report in reports}
+    assert "dirty" not in commit
+    assert not any(table.other_code for report in reports for table in report.tables)
+
+
+def test_the_index_opens_with_the_five_main_tables():
+    index = (REPORTS / "README.md").read_text(encoding="utf-8")
+    tables = re.findall(r"(?m)^### .*#([\w-]+)\)$", index)
+    assert tables[:5] == ["k-sweep", "c-grid", "spm", "patch-size", "precision"]

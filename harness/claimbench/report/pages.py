@@ -1,6 +1,6 @@
 """Reports as Markdown: a page for each suite, and the index of a folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from claimbench.report.evidence import evidence_lines
@@ -37,8 +37,8 @@ def suite_page(report: Report) -> str:
         report=report,
         profiles=_profiles(report),
         other_code=[table.id for table in report.tables if table.other_code],
-        tables=[TableView(table, lay_out(table), _claims_of(report, table)) for table in tables],
-        not_run=_views(claim for claim in report.claims if claim.table not in ran),
+        tables=[TableView(table, lay_out(table), _views(report, {table.id})) for table in tables],
+        not_run=_views(report, {claim.table for claim in report.claims} - ran),
         **_scoreboard([report], linked=False),
     )
 
@@ -64,7 +64,7 @@ def _lead_tables(report: Report) -> list[TableView]:
     for table in [table for table in report.tables if table.role == "lead"] or report.tables[:1]:
         telling = {*table.plotted, *(name for row in table.rows for name in row.article)}
         grids = lay_out(table, only=telling if table.plotted else None)
-        views.append(TableView(table, grids, _claims_of(report, table)))
+        views.append(TableView(table, grids, _views(report, {table.id})))
     return views
 
 
@@ -73,20 +73,19 @@ def _profiles(report: Report) -> list[str]:
     return list(dict.fromkeys(profiles)) or [report.profile]
 
 
-def _claims_of(report: Report, table: Table) -> list[ClaimView]:
-    return _views(claim for claim in report.claims if claim.table == table.id)
+def _views(report: Report, tables: Collection[str]) -> list[ClaimView]:
+    """The claims of these tables, in the scoreboard's order."""
+    claims = [claim for claim in report.claims if claim.table in tables]
+    claims.sort(key=lambda claim: (claim.own, list(STANDINGS).index(standing(claim))))
+    marks_own = not all(claim.own for claim in report.claims)
+    return [ClaimView(claim, _label(claim, marks_own), evidence_lines(claim)) for claim in claims]
 
 
-def _views(claims: Iterable[Judgement]) -> list[ClaimView]:
-    ordered = sorted(claims, key=lambda claim: (claim.own, list(STANDINGS).index(standing(claim))))
-    return [ClaimView(claim, _label(claim), evidence_lines(claim)) for claim in ordered]
-
-
-def _label(claim: Judgement) -> str:
+def _label(claim: Judgement, marks_own: bool) -> str:
     label = f"Supported {claim.scope}" if claim.scope else standing(claim)
     if claim.verdict in ("supported", "refuted"):
         label = f"**{label}**"
-    return f"{label} (our own claim)" if claim.own else label
+    return f"{label} (our own claim)" if claim.own and marks_own else label
 
 
 def _scoreboard(reports: Sequence[Report], *, linked: bool) -> dict[str, object]:

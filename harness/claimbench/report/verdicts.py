@@ -264,7 +264,7 @@ def state_findings(
 def _in_words(quantity: Quantity, results: Results) -> str:
     mean = results.estimate(quantity).mean
     if not results.is_percentage(quantity):
-        return number(mean)
+        return number(round(mean) if abs(mean) >= 100 else float(f"{mean:.3g}"))
     return number(mean, percent=True) + (" points" if quantity.is_difference() else "%")
 
 

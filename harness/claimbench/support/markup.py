@@ -1,5 +1,6 @@
 """Markdown in which users' text stays text."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -56,8 +57,14 @@ def interval(
     text = f"{100 * mean:+z.1f} points" if points else with_unit(mean, percent)
     if low is None or high is None:
         return f"{text} (one seed)"
-    ends = number(low, percent), number(high, percent)
-    return text if low == high else f"{text} ({ends[0]} to {ends[1]})"
+    if low == high:
+        return text
+    ends = [number(low, percent), number(high, percent)]
+    if not percent and 1e-3 < (nearer := min(mean - low, high - mean)) < 1e9:
+        # Digits beyond the second of the error say nothing.
+        decimals = max(1 - math.floor(math.log10(nearer)), 0)
+        text, *ends = (f"{value:z,.{decimals}f}" for value in (mean, low, high))
+    return f"{text} ({ends[0]} to {ends[1]})"
 
 
 @cache

@@ -65,7 +65,7 @@ def test_constants_flags_and_lone_rows_are_not_drawn(project):
     report, page = bench(project, KERNELS + lone)
     assert [table.plotted for table in report.tables] == [["accuracy"], []]
     assert [len(table.figures) for table in report.tables] == [1, 0]
-    assert "- features: 64" in page
+    assert "*features:* 64" in page
 
 
 def test_a_chosen_plot_pairs_each_row_with_its_own_baseline(project):
