@@ -1,5 +1,6 @@
 """Contrary results, planted in the published records, get the contrary verdicts."""
 
+import copy
 import dataclasses
 from functools import cache
 from pathlib import Path
@@ -83,34 +84,35 @@ def mean_of(reading, results):
 
 def verdict_with(means, claim, results):
     """The verdict if these readings had these means, and the run had all that the claim needs."""
-    runs = dict(results.runs)
+    planted = copy.copy(results)  # which keeps its slow numbering of the test examples
+    runs = planted.runs = dict(results.runs)
     for reading, mean in means.items():
         shift = mean - mean_of(reading, results)
         runs[reading.cell] = [
             replace(run, outputs=with_mean(run.outputs, reading.metric, shift))
             for run in runs[reading.cell]
         ]
-    planted = dataclasses.replace(results, runs=runs)
     return judge(dataclasses.replace(claim, needs=()), planted, str).verdict
 
 
-def extremes(reading, results):
-    """A very low and a very high mean that the metric can have."""
-    low, high = results.estimate(reading).limits
-    far = 100 * abs(mean_of(reading, results)) + 1
-    return (low if np.isfinite(low) else -far), (high if np.isfinite(high) else far)
+def extreme_means(claim, results):
+    """Plants that move one reading of each part as far down, or up, as its metric can go."""
+    for moved in zip(*(readings_of(quantity) for quantity, _ in claim.conditions), strict=False):
+        for end, sign in enumerate([-1, 1]):
+            limits = {reading: results.estimate(reading).limits[end] for reading in moved}
+            far = {reading: sign * (100 * abs(mean_of(reading, results)) + 1) for reading in moved}
+            yield {r: limits[r] if np.isfinite(limits[r]) else far[r] for r in moved}
 
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_claim_says_what_would_refute_it_and_some_result_does(study):
     suite, results = published(study)
     assert [claim.id for claim in suite.claims.values() if not claim.refuted_by] == []
-    unfalsifiable = []
-    for claim in suite.claims.values():
-        leading = [readings_of(quantity)[0] for quantity, _ in claim.conditions]
-        plants = ({r: extremes(r, results)[end] for r in leading} for end in (0, 1))
-        if not any(verdict_with(means, claim, results) == "refuted" for means in plants):
-            unfalsifiable.append(claim.id)
+    unfalsifiable = [
+        claim.id
+        for claim in suite.claims.values()
+        if "refuted" not in (verdict_with(m, claim, results) for m in extreme_means(claim, results))
+    ]
     assert unfalsifiable == []
 
 
@@ -119,10 +121,12 @@ def test_no_effect_supports_only_the_claims_of_no_effect(study):
     suite, results = published(study)
     supported = set()
     for claim in suite.claims.values():
-        means = {}
+        means, common = {}, {}
         for quantity, _ in claim.conditions:
             first, *others = readings_of(quantity)
-            means |= dict.fromkeys(others, means.get(first, mean_of(first, results)))
+            if others:
+                mean = common.setdefault(first.metric, mean_of(first, results))
+                means |= dict.fromkeys([first, *others], mean)
         if means and verdict_with(means, claim, results) == "supported":
             supported.add(claim.id)
     assert supported <= CLAIMS_OF_NO_EFFECT

@@ -26,7 +26,6 @@ from claimbench.suite.experiment import (
     Experiment,
     Reading,
     Role,
-    params_label,
 )
 from claimbench.suite.suite import Suite
 from claimbench.support.environment import Environment
@@ -88,17 +87,6 @@ class Table(msgspec.Struct):
     plotted: list[str] = []
     x: str | None = None
     """The parameter that the plotted metrics are curves of, if they are."""
-
-    def gain_label(self) -> str:
-        """Names the rows that gains are measured from, by what they have in common."""
-        first, *others = [row.baseline for row in self.rows if row.baseline is not None]
-        shared = {
-            name: value
-            for name, value in first.items()
-            if all(other.get(name) == value for other in others)
-            and any(row.params.get(name) != value for row in self.rows)
-        }
-        return f"change from {params_label(shared) or 'its baseline'}"
 
 
 class Report(Versioned):

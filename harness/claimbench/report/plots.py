@@ -14,6 +14,7 @@ from claimbench.errors import SuiteError
 from claimbench.report.model import Row, Table
 from claimbench.report.verdicts import Interval
 from claimbench.stats.series import Floats
+from claimbench.suite.experiment import params_label
 from claimbench.support.terminal import printable
 
 if TYPE_CHECKING:
@@ -189,7 +190,19 @@ def _axis_label(table: Table, name: str, points: Sequence[Point], width: int = 4
     percent = points[0].value.percent
     if not _has_gains(points):
         return _plain(f"{name} (%)" if percent else name, width)
-    return _plain(f"{name}: {table.gain_label()}{' (points)' if percent else ''}", width)
+    return _plain(f"{name}: {_gain_label(table)}{' (points)' if percent else ''}", width)
+
+
+def _gain_label(table: Table) -> str:
+    """Names the rows that gains are measured from, by what they have in common."""
+    first, *others = [row.baseline for row in table.rows if row.baseline is not None]
+    shared = {
+        name: value
+        for name, value in first.items()
+        if all(other.get(name) == value for other in others)
+        and any(row.params.get(name) != value for row in table.rows)
+    }
+    return f"difference from {params_label(shared) or 'its baseline'}"
 
 
 def _plain(text: str, width: int = 70) -> str:

@@ -48,7 +48,9 @@ def test_a_claimed_gain_is_shown_in_points_beside_its_figure_and_drawn_from_zero
     report, page = bench(project, KERNELS + GAIN)
     assert re.search(r"\| rbf .*\| \+8\.0 points +\| \+10\.0 points \(", page)
     (panel,) = panels(report.tables[0])
-    assert " ".join(panel.get_xlabel().split()) == "accuracy: change from kernel=linear (points)"
+    assert (
+        " ".join(panel.get_xlabel().split()) == "accuracy: difference from kernel=linear (points)"
+    )
     assert [list(line.get_xdata()) for line in panel.lines[-2:]] == [[8], [0, 0]]
 
 
