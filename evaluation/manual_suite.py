@@ -1,4 +1,4 @@
-"""The studies' figures in the README and the manual, as claims about the published records.
+"""The studies' figures in the README, as claims about the published records.
 
 ``claimbench verify evaluation/manual_suite.py`` checks them, and ``--update`` rewrites them. Each
 experiment here only reads a record, so its numbers are exact and every printed digit must be right.
@@ -9,25 +9,18 @@ from pathlib import Path
 
 from claimbench import Exact, Suite
 from claimbench.report.merging import join
-from claimbench.report.model import Report, build_report
+from claimbench.report.model import Report, Row, build_report
 from claimbench.report.records import read_records, records_path
+from claimbench.report.scoreboard import STANDINGS, count_standings
 from claimbench.running.loading import load_suites
 
 ROOT = Path(__file__).parents[1]
-README, TEACHING = ROOT / "README.md", ROOT / "docs" / "teaching.md"
+README = ROOT / "README.md"
 STUDIES = {
     "Scene recognition with a bag of visual words": "bovw",
     "A Vision Transformer on CIFAR-10": "vit",
     "DCT spectra of formula images": "dct",
 }
-LESSONS = [
-    "scaling",
-    "codebook",
-    "feature-selection",
-    "target-encoding",
-    "oversampling",
-    "model-selection",
-]
 
 suite = Suite("manual")
 
@@ -40,9 +33,37 @@ def published(study: str) -> Report:
     return build_report(definition, joined, dict.fromkeys(definition.experiments))
 
 
+def rows_of(study: str, id: str) -> list[Row]:
+    (table,) = (table for table in published(study).tables if table.id == id)
+    return table.rows
+
+
+def row_of(study: str, id: str, **params: object) -> Row:
+    (row,) = (row for row in rows_of(study, id) if row.params == params)
+    return row
+
+
 @suite.experiment(grid={"study": STUDIES.values()}, seeds=1)
 def scoreboard(study: str) -> dict[str, Exact]:
-    return {verdict: Exact(count) for verdict, count in published(study).tally().items()}
+    counts = count_standings(claim for claim in published(study).claims if not claim.own)
+    return {standing: Exact(count) for standing, count in counts.items()}
+
+
+@suite.experiment(seeds=1)
+def figures() -> dict[str, Exact]:
+    best = max(rows_of("bovw", "k-sweep"), key=lambda row: row.metrics["accuracy"].mean)
+    leaky = row_of("bovw", "encoding", change="test images in the codebook")
+    fixed = row_of("dct", "cause", tokens="mixed", code="printed fix")
+    scene_15 = {
+        row.params["histogram"]: Exact(row.metrics["balanced-accuracy"].mean)
+        for row in rows_of("bovw", "scene-15")
+    }
+    return {
+        "best K": Exact(best.params["k"]),
+        "points from the leak": Exact(100 * leaky.gains["accuracy, C=5"].mean),
+        "tokens lost": Exact(fixed.metrics["tokens lost"].mean),
+        **scene_15,
+    }
 
 
 suite.table(
@@ -50,45 +71,11 @@ suite.table(
     scoreboard,
     under="What the studies found",
     rows=STUDIES,
-    columns={
-        "Supported": "supported",
-        "Refuted": "refuted",
-        "Inconclusive": "inconclusive",
-        "Not comparable": "not-comparable",
-    },
+    columns={standing: standing for standing in STANDINGS if standing != "Not run"},
 )
-
-
-@suite.experiment(seeds=1)
-def codebook_size() -> dict[str, Exact]:
-    (table,) = (table for table in published("bovw").tables if table.id == "k-sweep")
-    accuracy = {row.params["k"]: row.metrics["accuracy"].mean for row in table.rows}
-    return {"best": Exact(max(accuracy, key=accuracy.__getitem__))}
-
-
-suite.sentence(README, "it is highest at {}", codebook_size["best"])
-
-
-@suite.experiment(grid={"id": LESSONS}, seeds=1)
-def lesson(id: str) -> dict[str, Exact]:
-    report = published("leakage")
-    (table,) = (table for table in report.tables if table.id == f"{id}-score")
-    (claim,) = (claim for claim in report.claims if claim.id == f"leakage.{id}-inflates")
-    gain = claim.parts[0].measured
-    assert gain.low is not None
-    assert gain.high is not None
-    scores = {
-        row.params["script"]: score.mean for row in table.rows for score in row.metrics.values()
-    }
-    points = {"gain": 100 * gain.mean, "low": 100 * gain.low, "high": 100 * gain.high}
-    return {name: Exact(value) for name, value in (scores | points).items()}
-
-
-suite.table(
-    TEACHING,
-    lesson,
-    under="Two questions",
-    nth=2,
-    columns={"Leaky": "leaky", "Clean": "clean", "Gain": "gain", "From": "low", "To": "high"},
+suite.sentence(README, "it is highest at {}", figures["best K"])
+suite.sentence(README, "but it adds {} points", figures["points from the leak"])
+suite.sentence(
+    README, "gets {} with flat histograms and {} with", figures["flat"], figures["pyramid"]
 )
-suite.sentence(TEACHING, "coin tosses into {} accuracy", lesson.at(id="feature-selection")["leaky"])
+suite.sentence(README, "still loses {} of the tokens", figures["tokens lost"])

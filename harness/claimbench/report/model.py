@@ -232,7 +232,7 @@ def _table(
             if gain := _gain(cell[name], baseline[name], results):
                 rows[cell].gains[name] = gain
             rule = differences.get((cell[name], baseline[name]))
-            if rule and rule.figure is not None:
+            if rule and rule.figure:
                 rows[cell].article_gains[name] = rule.figure
             elif name in cell.cited and name in baseline.cited:
                 rows[cell].article_gains[name] = cell.cited[name] - baseline.cited[name]

@@ -60,9 +60,9 @@ def interval(
     if low == high:
         return text
     ends = [number(low, percent), number(high, percent)]
-    if not percent and 1e-3 < (nearer := min(mean - low, high - mean)) < 1e9:
-        # Digits beyond the second of the error say nothing.
-        decimals = max(1 - math.floor(math.log10(nearer)), 0)
+    if not percent and 1e-6 < (nearer := min(mean - low, high - mean)) < 1e9:
+        # Keep one digit of the error, or two if the first is small.
+        decimals = max(-math.floor(math.log10(nearer / 3)), 0)
         text, *ends = (f"{value:z,.{decimals}f}" for value in (mean, low, high))
     return f"{text} ({ends[0]} to {ends[1]})"
 

@@ -113,6 +113,7 @@ def test_the_arithmetic_is_folded_and_says_what_would_refute_a_claim(project):
 def test_lead_tables_open_the_page_and_the_index_and_background_comes_last(project):
     trivia = '\n    suite.experiment(id="trivia", role="background")(lambda: {"n": Exact(1)})'
     finding = '\n    suite.finding("It peaks at {top}.", when={}, under=sweep, top=best)'
+    finding += finding.replace("under=sweep, ", "")
     best = '\n    best = sweep.at(k=1000)["accuracy"]'
     _, page = bench(project, trivia + KERNELS + SWEEP + best + finding)
     assert re.findall(r'<a id="(\w+)">', page) == ["sweep", "main", "trivia"]
@@ -120,6 +121,7 @@ def test_lead_tables_open_the_page_and_the_index_and_background_comes_last(proje
     order = ["(coins.md#sweep)", "It peaks at 75.0%.", "accuracy, paper", "coins/sweep.png"]
     assert sorted(order, key=index.index) == order
     assert "Kernels" not in index
+    assert (page.count("It peaks"), index.count("It peaks")) == (1, 1)
 
 
 def test_the_scoreboard_counts_partial_unobtainable_and_own_claims_apart(project):
