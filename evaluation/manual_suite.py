@@ -60,7 +60,7 @@ def figures() -> dict[str, Exact]:
     }
     return {
         "best K": Exact(best.params["k"]),
-        "points from the leak": Exact(100 * leaky.gains["accuracy, C=5"].mean),
+        "gain from the leak": Exact(leaky.gains["accuracy, C=5"].mean),
         "tokens lost": Exact(fixed.metrics["tokens lost"].mean),
         **scene_15,
     }
@@ -74,7 +74,7 @@ suite.table(
     columns={standing: standing for standing in STANDINGS if standing != "Not run"},
 )
 suite.sentence(README, "it is highest at {}", figures["best K"])
-suite.sentence(README, "but it adds {} points", figures["points from the leak"])
+suite.sentence(README, "but it adds {} points", figures["gain from the leak"])
 suite.sentence(
     README, "gets {} with flat histograms and {} with", figures["flat"], figures["pyramid"]
 )

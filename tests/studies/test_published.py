@@ -67,3 +67,4 @@ def test_the_index_opens_with_the_five_main_tables():
     index = (REPORTS / "README.md").read_text(encoding="utf-8")
     tables = re.findall(r"(?m)^### .*#([\w-]+)\)$", index)
     assert tables[:5] == ["k-sweep", "c-grid", "spm", "patch-size", "precision"]
+    assert index.index("proxy for the article's") < index.index("###")

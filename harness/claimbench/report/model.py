@@ -78,6 +78,8 @@ class Table(msgspec.Struct):
     hardware: list[str] = []
     other_code: bool = False
     """It was measured with other code than the suite had when this report was built."""
+    data: str | None = None
+    """The name of its data set."""
     outgrown: bool = False
     """The suite no longer has it in the form in which it was recorded."""
     title: str = ""
@@ -236,7 +238,8 @@ def _table(
                 rows[cell].article_gains[name] = rule.figure
             elif name in cell.cited and name in baseline.cited:
                 rows[cell].article_gains[name] = cell.cited[name] - baseline.cited[name]
-    seconds = sum(run.seconds for cell in experiment.cells for run in results.runs.get(cell, []))
+    ran = [cell for cell in experiment.cells if cell in results.runs]
+    seconds = sum(run.seconds for cell in ran for run in results.runs[cell])
     caption = inspect.getdoc(experiment.function) or ""
     return Table(
         experiment.id,
@@ -247,6 +250,7 @@ def _table(
         subtables=experiment.subtables,
         profile=origin.profile,
         hardware=sorted(origin.hardware),
+        data=next((s.origin.name for c in ran for s in results.splits_of(c)), None),
         title=experiment.title,
         role=experiment.role,
         cites=experiment.cites,

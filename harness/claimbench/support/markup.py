@@ -61,8 +61,9 @@ def interval(
         return text
     ends = [number(low, percent), number(high, percent)]
     if not percent and 1e-6 < (nearer := min(mean - low, high - mean)) < 1e9:
-        # Keep one digit of the error, or two if the first is small.
-        decimals = max(-math.floor(math.log10(nearer / 3)), 0)
+        # Keep one digit of the error, or two if the first is small, and two of the larger end.
+        finest = min(nearer / 3, max(abs(low), abs(high)) / 30)
+        decimals = max(-math.floor(math.log10(finest)), 0)
         text, *ends = (f"{value:z,.{decimals}f}" for value in (mean, low, high))
     return f"{text} ({ends[0]} to {ends[1]})"
 
