@@ -49,7 +49,10 @@ def index_page(reports: Sequence[Report]) -> str:
     return markup.render(
         "index.md",
         marker=MARKER,
-        reports=[(report, _profiles(report), _lead_tables(report)) for report in reports],
+        reports=[
+            (report, _profiles(report), _lead_tables(report), _further_claims(report))
+            for report in reports
+        ],
         **_scoreboard(reports, linked=True),
     )
 
@@ -66,6 +69,14 @@ def _lead_tables(report: Report) -> list[TableView]:
         grids = lay_out(table, only=telling if table.plotted else None)
         views.append(TableView(table, grids, _views(report, {table.id})))
     return views
+
+
+def _further_claims(report: Report) -> list[ClaimView]:
+    """Where no table is named to lead, the verdicts of all but the first are listed too."""
+    if any(table.role == "lead" for table in report.tables):
+        return []
+    tables = {claim.table for claim in report.claims}
+    return _views(report, tables - {table.id for table in report.tables[:1]})
 
 
 def _profiles(report: Report) -> list[str]:

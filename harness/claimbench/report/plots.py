@@ -14,7 +14,7 @@ from claimbench.errors import SuiteError
 from claimbench.report.model import Row, Table
 from claimbench.report.verdicts import Interval
 from claimbench.stats.series import Floats
-from claimbench.suite.experiment import params_label
+from claimbench.suite.experiment import params_key, params_label
 from claimbench.support.terminal import printable
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def plot_table(figure: Figure, table: Table) -> None:
     else:
         drawn = {id(point.row) for each in points.values() for point in each}
         rows = [row for row in table.rows if id(row) in drawn]
-        panels = _dot_panels(figure, len(points), [_row_label(table, row) for row in rows])
+        panels = _dot_panels(figure, len(points), _row_labels(table, rows))
         for panel, name in zip(panels, points, strict=True):
             _draw_dots(panel, points[name], table, rows)
             panel.set_xlabel(_axis_label(table, name, points[name], 36), parse_math=False)
@@ -89,7 +89,8 @@ def _points(table: Table, name: str) -> list[Point]:
         rows = [row for row in table.rows if name in row.gains]
         points = [Point(row, row.gains[name], row.article_gains.get(name)) for row in rows]
         zero = Interval(0, 0, 0, points[0].value.percent)
-        baselines = [row for row in table.rows if any(r.baseline == row.params for r in rows)]
+        keys = {params_key(row.baseline or {}) for row in rows}
+        baselines = [row for row in table.rows if params_key(row.params) in keys]
         return points + [Point(row, zero, None) for row in baselines if table.x]
     rows = [row for row in table.rows if name in row.metrics]
     return [Point(row, row.metrics[name], row.article.get(name)) for row in rows]
@@ -103,8 +104,9 @@ def _scaled(points: Sequence[Point]) -> Floats:
 
 def _draw_curves(panel: Axes, points: Sequence[Point], table: Table, x: str) -> None:
     curves: dict[str, list[Point]] = {}
-    for point in sorted(points, key=lambda point: point.row.params[x]):
-        curves.setdefault(_row_label(table, point.row), []).append(point)
+    points = sorted(points, key=lambda point: point.row.params[x])
+    for point, label in zip(points, _row_labels(table, [p.row for p in points]), strict=True):
+        curves.setdefault(label, []).append(point)
     for number, (label, curve) in enumerate(curves.items()):
         places, colour = [point.row.params[x] for point in curve], COLOURS[number % len(COLOURS)]
         mean, low, high, cited = _scaled(curve)
@@ -115,6 +117,8 @@ def _draw_curves(panel: Axes, points: Sequence[Point], table: Table, x: str) -> 
     ticks = sorted({point.row.params[x] for point in points})
     if _is_geometric(ticks):
         panel.set_xscale("log")
+    elif ticks[0] == 0 and _is_geometric(ticks[1:]):  # such as a weight decay that may be off
+        panel.set_xscale("symlog", linthresh=ticks[1])
     if len(ticks) <= MOST_TICKS:
         panel.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
         panel.set_xticks([], minor=True)
@@ -174,16 +178,25 @@ def _is_geometric(values: Sequence[float]) -> bool:
     return bool(logarithmic.max() / logarithmic.sum() < linear.max() / linear.sum())
 
 
-def _row_label(table: Table, row: Row) -> str:
-    """The parameters that tell a row from the others in the plot. Words need no name."""
+def _row_labels(table: Table, rows: Sequence[Row]) -> list[str]:
+    """The parameters that tell each row from the others in the plot. Lone words need no name."""
     first = table.rows[0].params
-    words = [
-        value if isinstance(value, str) and len(row.params) == 1 else f"{name}={value}"
-        for name, value in row.params.items()
-        if name != table.x
-        and any(other.params.get(name) != first.get(name) for other in table.rows)
-    ]
-    return printable(", ".join(words))[:70]
+    varying = {
+        name
+        for row in table.rows
+        for name in row.params.keys() | first.keys()
+        if name != table.x and row.params.get(name) != first.get(name)
+    }
+
+    def label(row: Row) -> str:
+        words = [
+            value if isinstance(value, str) and len(row.params) == 1 else f"{name}={value}"
+            for name, value in row.params.items()
+            if name in varying
+        ]
+        return printable(", ".join(words))[:70]
+
+    return list(map(label, rows))
 
 
 def _axis_label(table: Table, name: str, points: Sequence[Point], width: int = 40) -> str:

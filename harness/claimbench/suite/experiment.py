@@ -163,13 +163,17 @@ class Experiment:
         values = [cell.params.get(x) for cell in self.cells] if x else []
         if not all(isinstance(value, Real) for value in values):
             raise SuiteError(f"x must name a grid parameter of {self.id} that is always a number.")
-        pairs = {cell: self._baseline_of(cell, baseline) for cell in self.cells} if baseline else {}
-        baselines = {cell: other for cell, other in pairs.items() if other is not cell}
-        self.chosen_plot = Plot(metrics, x, baselines)
+        self.chosen_plot = Plot(metrics, x, self._baselines(baseline) if baseline else {})
 
-    def _baseline_of(self, cell: Cell, baseline: Mapping[str, Any]) -> Cell:
-        wanted = {**cell.params, **baseline}
-        return next((c for c in self.cells if c.params == wanted), None) or self.at(**baseline)
+    def _baselines(self, values: Mapping[str, Any]) -> dict[Cell, Cell]:
+        by_key = {cell.key: cell for cell in self.cells}
+        # The grid's own values make the key, since 1 equals 1.0 but is written otherwise.
+        first = next((c for c in self.cells if values.items() <= c.params.items()), None)
+        own_values = {name: (first or self.at(**values)).params[name] for name in values}
+        found = {cell: by_key.get(params_key(cell.params | own_values)) for cell in self.cells}
+        only = None if all(found.values()) else self.at(**values)
+        pairs = {cell: baseline or only for cell, baseline in found.items()}
+        return {cell: other for cell, other in pairs.items() if other and other is not cell}
 
     def figure(self, draw: Drawing) -> Drawing:
         """Add ``draw(figure, details)`` to this table. Its docstring is the caption."""

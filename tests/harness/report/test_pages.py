@@ -62,6 +62,11 @@ def test_a_sweep_is_a_curve_on_a_log_axis(project):
     assert "accuracy, paper" in page
 
 
+def test_a_log_sweep_may_start_at_zero(project):
+    report, _ = bench(project, SWEEP.replace("[10, 100, 1000]", "[0, 10, 100, 1000]"))
+    assert panels(report.tables[0])[0].get_xscale() == "symlog"
+
+
 def test_constants_flags_and_lone_rows_are_not_drawn(project):
     lone = '\n    suite.experiment(numbers, id="lone")(lambda data: {"accuracy": hits(0.5)})'
     report, page = bench(project, KERNELS + lone)
@@ -122,6 +127,17 @@ def test_lead_tables_open_the_page_and_the_index_and_background_comes_last(proje
     assert sorted(order, key=index.index) == order
     assert "Kernels" not in index
     assert (page.count("It peaks"), index.count("It peaks")) == (1, 1)
+
+
+def test_without_a_lead_table_the_index_lists_every_verdict(project):
+    second = """
+    side = suite.experiment(id="side", seeds=1)(lambda: {"n": Exact(1)})
+    suite.claim("two", "There are two.", side["n"], exactly(2))
+    """
+    bench(project, KERNELS + GAIN + second)
+    index = (OUT / "README.md").read_text(encoding="utf-8")
+    assert "**Supported**: RBF adds 8 points." in index
+    assert "**Refuted**: There are two." in index
 
 
 def test_the_scoreboard_counts_partial_unobtainable_and_own_claims_apart(project):
