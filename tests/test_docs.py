@@ -23,8 +23,8 @@ def blocks(page, language):
 @pytest.fixture
 def reader(project):
     """What the pages take their reader to have at hand."""
-    for name in ("examples", "evaluation"):
-        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("leak_corpus"))
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("evaluation").symlink_to(ROOT / "evaluation")
     for seed, part in enumerate(["train", "test"]):
         Path("photos", part).mkdir(parents=True)
         pixels = np.random.default_rng(seed).integers(256, size=(40, 40), dtype=np.uint8)
