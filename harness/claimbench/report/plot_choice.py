@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
 
 from claimbench.running.results import Results
 from claimbench.suite.claims import Claim
-from claimbench.suite.experiment import Cell, Experiment, Plot, Reading, params_key
+from claimbench.suite.experiment import Cell, Experiment, Plot, Reading, is_numeric, params_key
 from claimbench.suite.quantity import Formula
 from claimbench.suite.rules import Rule
 
@@ -53,7 +52,7 @@ def _swept_parameter(cells: Sequence[Cell]) -> str | None:
     counts = {
         name: len({cell.params[name] for cell in cells})
         for name in cells[0].params
-        if all(isinstance(cell.params.get(name), Real) for cell in cells)
+        if is_numeric(name, cells)
     }
     if not counts:
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -160,8 +161,7 @@ class Experiment:
         ... def svm(kernel, C): ...
         >>> svm.plot("accuracy", baseline={"kernel": "linear"})
         """
-        values = [cell.params.get(x) for cell in self.cells] if x else []
-        if not all(isinstance(value, Real) for value in values):
+        if x and not is_numeric(x, self.cells):
             raise SuiteError(f"x must name a grid parameter of {self.id} that is always a number.")
         self.chosen_plot = Plot(metrics, x, self._baselines(baseline) if baseline else {})
 
@@ -200,6 +200,12 @@ class Experiment:
         """The seed count of the largest declared profile up to this one; 0 if there is none."""
         declared = [name for name in PROFILES[: PROFILES.index(profile) + 1] if name in self.seeds]
         return self.seeds[declared[-1]] if declared else 0
+
+
+def is_numeric(parameter: str, cells: Iterable[Cell]) -> bool:
+    """Whether a parameter is a finite number in every cell, and so can be an axis."""
+    values = (cell.params.get(parameter) for cell in cells)
+    return all(isinstance(value, Real) and math.isfinite(value) for value in values)
 
 
 def params_key(params: Mapping[str, Any]) -> str:

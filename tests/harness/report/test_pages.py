@@ -67,6 +67,12 @@ def test_a_log_sweep_may_start_at_zero(project):
     assert panels(report.tables[0])[0].get_xscale() == "symlog"
 
 
+def test_a_sweep_with_no_limit_in_one_row_is_drawn_as_dots(project):
+    unlimited = SWEEP.replace("1000]", "np.inf]").replace("k / 4000", "1 / k")
+    report, _ = bench(project, unlimited)
+    assert (report.tables[0].x, len(report.tables[0].figures)) == (None, 1)
+
+
 def test_constants_flags_and_lone_rows_are_not_drawn(project):
     lone = '\n    suite.experiment(numbers, id="lone")(lambda data: {"accuracy": hits(0.5)})'
     report, page = bench(project, KERNELS + lone)
