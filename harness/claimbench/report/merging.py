@@ -48,9 +48,7 @@ def join(pieces: Sequence[Piece], suite: Suite) -> Joined:
     """The runs that a report is built from."""
     joined = Joined(Results(), {}, [piece.provenance for piece in pieces])
     profiles = _profile_of_each_table(pieces)
-    cells = {
-        (table.id, cell.key): cell for table in suite.experiments.values() for cell in table.cells
-    }
+    cells = declared_cells(suite)
     found: dict[Cell, list[tuple[Piece, CellRecord]]] = {}
     for piece in pieces:
         for record in piece.cells:
@@ -68,6 +66,12 @@ def join(pieces: Sequence[Piece], suite: Suite) -> Joined:
         if cell in found:
             _join_cell(cell, found[cell], joined)
     return joined
+
+
+def declared_cells(suite: Suite) -> dict[tuple[str, str], Cell]:
+    """A suite's cells, by their table's id and their key."""
+    tables = suite.experiments.values()
+    return {(table.id, cell.key): cell for table in tables for cell in table.cells}
 
 
 def _join_cell(cell: Cell, records: list[tuple[Piece, CellRecord]], joined: Joined) -> None:

@@ -6,7 +6,7 @@ from typing import Never
 import msgspec
 
 from claimbench.errors import SuiteError
-from claimbench.report.merging import join
+from claimbench.report.merging import declared_cells, join
 from claimbench.report.model import Report, build_report
 from claimbench.report.records import CellRecord, Piece
 from claimbench.suite.experiment import Cell, Dataset, Experiment, Plot, params_key
@@ -25,9 +25,7 @@ def outgrown_tables(
     records = [(piece, record) for piece in pieces for record in piece.cells]
     if not any(record.experiment in suite.experiments for _, record in records):
         return set()  # these are some other suite's, which `join` refuses
-    cells = {
-        (table.id, cell.key): cell for table in suite.experiments.values() for cell in table.cells
-    }
+    cells = declared_cells(suite)
     needed = _needed_metrics(suite)
 
     def fits(piece: Piece, record: CellRecord) -> bool:

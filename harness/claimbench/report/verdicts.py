@@ -124,11 +124,17 @@ def judge(claim: Claim, results: Results, command_for: CommandFor, figures: int 
 
 
 def _blank_judgement(claim: Claim) -> Judgement:
-    table = claim.cells()[0].experiment.id
-    judgement = Judgement(claim.id, claim.text, "not-run", "", table, claim.note)
-    judgement.anywhere, judgement.own = claim.anywhere, claim.own
-    judgement.refuted_by = claim.refuted_by
-    return judgement
+    return Judgement(
+        claim.id,
+        claim.text,
+        verdict="not-run",
+        reason="",
+        table=claim.cells()[0].experiment.id,
+        note=claim.note,
+        anywhere=claim.anywhere,
+        refuted_by=claim.refuted_by,
+        own=claim.own,
+    )
 
 
 def _weigh(claim: Claim, results: Results, figures: int) -> Judgement:
